@@ -1,0 +1,1 @@
+"""Ring sets and the plane geometry on them."""
