@@ -1,0 +1,1 @@
+"""Finding the disc and its pith, and unrolling it."""

@@ -1,0 +1,1 @@
+"""Teaching the networks, from drawn and real discs."""

@@ -1,0 +1,1 @@
+"""Drawn discs whose rings are known exactly. Unrolled arrays are (angles, radii)."""
