@@ -15,3 +15,11 @@ class NoDiscError(RingsError):
 
 class ModelError(RingsError):
     """A model file is broken, or does not fit the method or the device."""
+
+
+class InvalidRingsError(RingsError):
+    """The boundaries and years do not make a ring set."""
+
+
+class FormatError(RingsError):
+    """A ring file or a dataset does not follow its format."""

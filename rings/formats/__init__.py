@@ -1,0 +1,1 @@
+"""Files that rings are read from and written to."""

@@ -1,0 +1,31 @@
+"""Sizes of closed polygons whose first point is not repeated. Either winding works."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rings.geometry.ringset import Points
+
+
+def area_px2(points_xy: Points) -> float:
+    """The enclosed area.
+
+    >>> area_px2(np.array([[0.0, 0.0], [4.0, 0.0], [4.0, 3.0]]))
+    6.0
+    """
+    # Moving the origin onto the polygon keeps the products small on gigapixel scans.
+    x, y = (points_xy - points_xy[0]).T
+    return abs(float(x[:-1] @ y[1:] - x[1:] @ y[:-1])) / 2
+
+
+def edge_lengths_px(points_xy: Points) -> NDArray[np.float64]:
+    """The length of the edge that leaves each point."""
+    return np.hypot(*(np.roll(points_xy, -1, axis=0) - points_xy).T)
+
+
+def perimeter_px(points_xy: Points) -> float:
+    return float(edge_lengths_px(points_xy).sum())
+
+
+def equivalent_radius_px(points_xy: Points) -> float:
+    """The radius of the circle with the same area."""
+    return float(np.sqrt(area_px2(points_xy) / np.pi))

@@ -1,0 +1,1 @@
+"""Reading photos and scans, and making pictures of them."""
