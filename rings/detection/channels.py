@@ -2,6 +2,7 @@
 
 from enum import IntEnum
 
+LOCATOR_PX = 256
 LOCATOR_STRIDE = 4
 RIDGE_SIGMA_STEPS = 1.25
 """A boundary is taught as a Gaussian ridge of this width, 1 at its crest."""

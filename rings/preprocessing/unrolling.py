@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 SAMPLES_PER_ANGLE = 2
 """Neighbouring rays lie several pixels apart; averaging between them keeps grain from aliasing."""
 LEAST_CONTRAST = 0.05
+REACH = 1.1
+"""How far rays run, as a share of the rough edge, which may fall short of the true one."""
 
 
 def ray_directions(count: int) -> NDArray[np.float64]:
@@ -17,9 +19,18 @@ def ray_directions(count: int) -> NDArray[np.float64]:
     return np.column_stack([np.cos(turn), np.sin(turn)])
 
 
-def resample_closed(values: NDArray[np.floating], turns: NDArray[np.floating]) -> NDArray[np.float64]:
+def resample_closed(
+    values: NDArray[np.floating], turns: NDArray[np.floating]
+) -> NDArray[np.float64]:
     """Read `values`, evenly spaced round the circle, at `turns` (1 is a whole turn)."""
     return np.interp(turns % 1 * len(values), np.arange(len(values) + 1), np.r_[values, values[0]])
+
+
+def smooth_closed(values: NDArray[np.floating], sigma_turns: float) -> NDArray[np.float64]:
+    """Blur `values` along their last axis, which runs once round the circle."""
+    spectrum = np.fft.rfft(values)
+    damping = np.exp(-2 * (np.pi * sigma_turns * np.arange(spectrum.shape[-1])) ** 2)
+    return np.fft.irfft(spectrum * damping, values.shape[-1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,19 +70,23 @@ class Web:
         return np.asarray(cv2.resize(fine, size, interpolation=cv2.INTER_AREA), np.uint8)
 
 
-def wood_levels(rgb: NDArray[np.uint8], web: Web) -> NDArray[np.float32]:
-    """A table (256, 1, 3) that takes this wood's colour to 0 and its contrast to about 1."""
-    turns, steps = np.linspace(0, 1, 48, endpoint=False), np.linspace(0.1, 0.9, 96) * web.steps
-    samples = web.unroll(rgb, turns, steps).reshape(-1, 3)
-    return levels_of(samples[samples.any(axis=1)] if samples.any() else samples)
+def wood_levels(
+    rgb: NDArray[np.uint8], web: Web, colour_change: NDArray[np.float64] | None = None
+) -> NDArray[np.float32]:
+    """A table (256, 1, 3) that takes this wood's colour to 0 and its contrast to about 1.
 
-
-def levels_of(samples_rgb: NDArray[np.uint8]) -> NDArray[np.float32]:
+    Training passes the `colour_change` matrix that it will apply to the pixels.
+    """
+    turns, steps = np.linspace(0, 1, 32, endpoint=False), np.linspace(0.1, 0.9, 64) * web.steps
+    samples = web.unroll(rgb, turns, steps)
+    in_frame = samples.any(axis=2) | (not samples.any())
+    if colour_change is not None:
+        samples = np.asarray(cv2.transform(samples, colour_change), np.uint8)
     # The offset keeps noise in a dark channel from outweighing the others.
     brightness = np.log(np.arange(256, dtype=np.float32) + 24)
-    low, middle, high = np.percentile(brightness[samples_rgb], [16, 50, 84], axis=0)
+    low, middle, high = np.percentile(brightness[samples[in_frame]], [16, 50, 84], axis=0)
     contrast = max(float(np.mean(high - low)) / 2, LEAST_CONTRAST)
-    return np.arcsinh((brightness[:, None, None] - middle) / contrast).astype(np.float32)
+    return np.asarray(np.arcsinh((brightness[:, None, None] - middle) / contrast), np.float32)
 
 
 def network_input(

@@ -146,7 +146,9 @@ def _broadleaf(rng: Generator, wood: Wood, years: Years, strength: Field) -> Fie
     colour = colour_near(rng, *EARLYWOOD_COLOURS)
     absorption = np.array([0.8, 1, 1.2])
     if stained:
-        colour = colour_near(rng, (205, 140, 200), (222, 195, 225), (215, 110, 150), (170, 150, 205))
+        colour = colour_near(
+            rng, (205, 140, 200), (222, 195, 225), (215, 110, 150), (170, 150, 205)
+        )
         absorption = np.array([0.6, 1.2, 0.55])
     picture = _plain(colour, years.shape)
     ones = np.ones((years.count, 1), np.float32)
@@ -197,7 +199,9 @@ def _heartwood(rng: Generator, wood: Wood, picture: Field, radii_px: Field) -> N
         first_year = radii_px[1] if rng.random() < 0.6 else radii_px[1:3].mean(0)
         edges.append(first_year * rng.uniform(0.6, 1.15))
     for edge in edges:
-        wander = waves(rng, 1, angles, (1, 30), 1)[0] * radii_px[-1].mean() * rng.uniform(0.003, 0.02)
+        wander = (
+            waves(rng, 1, angles, (1, 30), 1)[0] * radii_px[-1].mean() * rng.uniform(0.003, 0.02)
+        )
         depth = (edge + wander)[:, None] - radius
         softness_px = log_uniform(rng, 0.003, 0.04) * columns
         absorption = np.array([rng.uniform(-0.2, 0.8), 1, rng.uniform(0.2, 1.3)])

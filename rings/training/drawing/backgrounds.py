@@ -28,7 +28,9 @@ def draw_background(rng: Generator, size_px: int) -> Field:
     if style == 1:
         picture = plain_background(rng, drawn_px, (18, 20, 26), 0.1)
         if rng.random() < 0.5:
-            picture[:] = colour_near(rng, (200, 200, 200), *OUTDOOR_COLOURS, spread=0.1)[:, None, None]
+            picture[:] = colour_near(rng, (200, 200, 200), *OUTDOOR_COLOURS, spread=0.1)[
+                :, None, None
+            ]
         picture *= 1 + rng.uniform(0, 0.12) * clouds(rng, picture.shape[1:], drawn_px / 2)
     else:
         picture = (_planks, _litter, _stock_photo)[style - 2](rng, drawn_px)
@@ -74,7 +76,9 @@ def _litter(rng: Generator, size_px: int) -> Field:
     places += [clouds(rng, shape, size_px / 12, 0.7) * size_px * rng.uniform(0, 0.02) for _ in "yx"]
     ragged = cv2.remap(canvas, places[1], places[0], cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT)
     picture = np.ascontiguousarray(ragged.transpose(2, 0, 1), np.float32)
-    picture *= np.exp(rng.uniform(0.05, 0.4) * clouds(rng, shape, size_px / 8, rng.uniform(0.7, 1.1)))
+    picture *= np.exp(
+        rng.uniform(0.05, 0.4) * clouds(rng, shape, size_px / 8, rng.uniform(0.7, 1.1))
+    )
     return picture
 
 

@@ -22,8 +22,12 @@ def blue_stain(rng: Generator, unrolled: Field) -> None:
     """Fungus spreads along the rays, in streaks and in wedges with blunt ends."""
     angles, columns = shape = unrolled.shape[1:]
     colony = blobs(rng, shape, (angles / rng.uniform(4, 30), columns / rng.uniform(1.5, 6)))
-    colony += rng.uniform(0.2, 0.9) * blobs(rng, shape, (angles / 120, columns / rng.uniform(4, 14)))
-    colony += rng.uniform(0.1, 0.8) * blobs(rng, shape, (angles / 450, columns / rng.uniform(8, 40)))
+    colony += rng.uniform(0.2, 0.9) * blobs(
+        rng, shape, (angles / 120, columns / rng.uniform(4, 14))
+    )
+    colony += rng.uniform(0.1, 0.8) * blobs(
+        rng, shape, (angles / 450, columns / rng.uniform(8, 40))
+    )
     colony -= 4 * smoothstep(1 - np.arange(columns) / (columns * rng.uniform(0.03, 0.2)))
     cover = smoothstep((colony - rng.uniform(0.3, 2.2)) / log_uniform(rng, 0.15, 1.5))
     grey = unrolled[:, ::16, ::16].mean() * rng.uniform(0.3, 0.8)
@@ -64,7 +68,9 @@ def knots(rng: Generator, picture: Field, pith_xy: tuple[float, float], radius_p
         along = np.array([np.cos(turn), np.sin(turn)], np.float32)
         x, y = (pith_xy + along * distance_px * rng.uniform(0.8, 1.2)).astype(int)
         reach = int(length_px * 2) + 1
-        patch = picture[:, max(y - reach, 0) : max(y + reach, 0), max(x - reach, 0) : max(x + reach, 0)]
+        patch = picture[
+            :, max(y - reach, 0) : max(y + reach, 0), max(x - reach, 0) : max(x + reach, 0)
+        ]
         if patch.shape[1:] != (2 * reach, 2 * reach):
             continue
         down, right = np.mgrid[-reach:reach, -reach:reach].astype(np.float32) / length_px
@@ -72,17 +78,21 @@ def knots(rng: Generator, picture: Field, pith_xy: tuple[float, float], radius_p
         size = np.hypot(right * along[0] + down * along[1], across)
         size += 0.06 * clouds(rng, size.shape, reach / 2)
         around = patch.mean(axis=(1, 2))
-        paint(patch, around * np.float32(rng.uniform(0.8, 1.3)), smoothstep(4 * (1.45 - size)) * 0.7)
+        paint(
+            patch, around * np.float32(rng.uniform(0.8, 1.3)), smoothstep(4 * (1.45 - size)) * 0.7
+        )
         core = around * colour_near(rng, (200, 150, 130), (150, 110, 90), (250, 235, 255))
         paint(patch, core, smoothstep(12 * (1 - size)))
-        own_rings = np.cos(size * rng.uniform(6, 25)) * (size < 1) + 3 * np.exp(-99 * (size - 1) ** 2)
+        own_rings = np.cos(size * rng.uniform(6, 25)) * (size < 1) + 3 * np.exp(
+            -99 * (size - 1) ** 2
+        )
         tint(patch, np.full(3, rng.uniform(0.02, 0.12)), own_rings)
 
 
 def saw_marks(rng: Generator, picture: Field) -> None:
     """Straight or curved ridges that cross the rings."""
-    size = picture.shape[1]
-    down, right = np.ogrid[:size, :size]
+    size = max(picture.shape)
+    down, right = np.ogrid[: picture.shape[1], : picture.shape[2]]
     turn, blade_px = rng.uniform(0, 2 * np.pi), size * log_uniform(rng, 0.8, 12)
     hub = (size / 2 + blade_px * np.array([np.cos(turn), np.sin(turn)])).astype(np.float32)
     travel = np.hypot(right.astype(np.float32) - hub[0], down.astype(np.float32) - hub[1])
@@ -92,7 +102,9 @@ def saw_marks(rng: Generator, picture: Field) -> None:
     picture *= 1 + log_uniform(rng, 0.015, 0.13) * marks * patches
 
 
-def writing(rng: Generator, picture: Field, centre_xy: tuple[float, float], reach_px: float) -> None:
+def writing(
+    rng: Generator, picture: Field, centre_xy: tuple[float, float], reach_px: float
+) -> None:
     """Sample codes in felt pen, pencil lines, and scratches."""
     ink = np.zeros(picture.shape[1:], np.uint8)
 
@@ -107,7 +119,9 @@ def writing(rng: Generator, picture: Field, centre_xy: tuple[float, float], reac
         start = somewhere(0.01 if rng.random() < 0.5 else 1)
         shade, width = int(rng.integers(50, 200)), 1 + int(reach_px * rng.uniform(0, 0.004))
         cv2.line(ink, start, somewhere(1), shade, width, cv2.LINE_AA)
-    colour = colour_near(rng, (25, 25, 90), (25, 22, 22), (80, 80, 85), (170, 40, 35), (235, 225, 205))
+    colour = colour_near(
+        rng, (25, 25, 90), (25, 22, 22), (80, 80, 85), (170, 40, 35), (235, 225, 205)
+    )
     paint(picture, colour, ink * np.float32(rng.uniform(0.6, 1) / 255))
 
 

@@ -81,7 +81,9 @@ def draw_disc(
     _bark(rng, wood, unrolled, radii_px[-1])
     if not clean:
         damage.cracks(rng, unrolled, radii_px[-1])
-    cover = np.clip(outline_px[:, None] - np.arange(unrolled.shape[2], dtype=np.float32) + 0.5, 0, 1)
+    cover = np.clip(
+        outline_px[:, None] - np.arange(unrolled.shape[2], dtype=np.float32) + 0.5, 0, 1
+    )
     rolled = _roll_up([*unrolled, cover], (pith_x, pith_y), size_px)
     face, cover = rolled[:3], rolled[3]
     face *= 1 + log_uniform(rng, 0.004, 0.05) * blobs(rng, cover.shape, (rng.uniform(1, 3),) * 2)
@@ -139,7 +141,10 @@ def _roll_up(layers: list[Field], pith_xy: tuple[float, float], size_px: int) ->
     turn *= len(layers[0]) / (2 * np.pi)
     closed = (np.vstack([layer, layer[:1]]) for layer in layers)
     return np.array(
-        [cv2.remap(layer, radius, turn, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE) for layer in closed]
+        [
+            cv2.remap(layer, radius, turn, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+            for layer in closed
+        ]
     )
 
 
@@ -157,7 +162,9 @@ def _wear(
     light = clouds(rng, face.shape[1:], face.shape[1] / 1.5, 0.3)
     face *= np.exp(rng.uniform(0, 0.16) * light)
     if rng.random() < 0.2:
-        paint(face, np.ones(3, np.float32), smoothstep(light - 1) * np.float32(rng.uniform(0.1, 0.5)))
+        paint(
+            face, np.ones(3, np.float32), smoothstep(light - 1) * np.float32(rng.uniform(0.1, 0.5))
+        )
 
 
 def _surroundings(rng: Generator, wood: Wood, cover: Field) -> Field:

@@ -29,7 +29,9 @@ def blobs(rng: Generator, shape: tuple[int, ...], grain_px: tuple[float, float])
     return np.asarray(fine[margin_px : margin_px + rows], np.float32)
 
 
-def clouds(rng: Generator, shape: tuple[int, ...], grain_px: float, roughness: float = 0.6) -> Field:
+def clouds(
+    rng: Generator, shape: tuple[int, ...], grain_px: float, roughness: float = 0.6
+) -> Field:
     """Unit noise with detail at every size from `grain_px` down."""
     rows, columns = shape[:2]
     total, amplitude, power = np.zeros((2, 2), np.float32), 1.0, 0.0

@@ -1,0 +1,4 @@
+"""The detection methods that can be chosen by name."""
+
+DEFAULT_METHOD = "deepcstrd-fast"
+METHODS = (DEFAULT_METHOD,)

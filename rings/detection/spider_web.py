@@ -1,0 +1,150 @@
+"""Close an unrolled boundary map into rings that never cross.
+
+The pith's outline and the wood's edge come first. Each further search runs between two accepted
+boundaries and splits that band in two, so the strongest rings fence in the weaker ones.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rings.detection.channels import RingChannel
+from rings.detection.cyclic_path import FORBIDDEN, best_cyclic_path
+from rings.detection.flattening import Map, flatten, read_rows
+from rings.preprocessing.unrolling import smooth_closed
+
+CLEAR_RIDGE = 0.5
+"""A ridge this high is beyond doubt; a higher one must not lure a path off its own ring."""
+STEP_COST = 0.35
+RIDGE_HALF_WIDTH = 2
+LEAST_CANDIDATE_SUPPORT = 0.08
+WEDGE_LEAST_SHARE = 0.15
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """One closed curve, with a value for each angle."""
+
+    steps: NDArray[np.float64]
+    height: NDArray[np.float32]
+    """The boundary map along it."""
+    support: float
+    """How much of the curve is a ridge of its own, from 0 to 1."""
+
+
+@dataclass(frozen=True, eq=False)
+class Tracing:
+    pith: Trace
+    rings: list[Trace]
+    """Innermost first."""
+    edge: Trace
+    rejected: list[Trace]
+
+
+def trace_rings(
+    probability: NDArray[np.float32], seen: NDArray[np.bool_], threshold: float
+) -> Tracing:
+    """Trace `probability` (RingChannel, angles, steps), heeding only what is `seen`."""
+    ridges = probability[RingChannel.BOUNDARY] * seen
+    pith = _region_edge(probability[RingChannel.PITH], ridges, seen, ridges.shape[1] // 3)
+    edge = _region_edge(probability[RingChannel.WOOD], ridges, seen, ridges.shape[1])
+    # Both are ragged in ways that the rings between them do not follow.
+    columns = np.arange(ridges.shape[1], dtype=np.float32)
+    between = np.minimum(
+        columns - np.float32(pith.steps[:, None]), np.float32(edge.steps[:, None]) - columns
+    )
+    ridges *= np.clip((between - 1) / RIDGE_HALF_WIDTH, 0, 1)
+    search = _Search(ridges, seen)
+
+    accepted, rejected = [], []
+    bands = [(search.column_of(pith.steps), search.column_of(edge.steps))]
+    while bands:
+        inner, outer = bands.pop()
+        if (outer - inner > 2 * RIDGE_HALF_WIDTH).mean() < WEDGE_LEAST_SHARE:
+            continue
+        path = search.best_between(inner, outer)
+        trace = search.take(path, inner, outer)
+        if trace.support >= threshold:
+            accepted.append(trace)
+            bands += [(inner, path), (path, outer)]
+        elif trace.support >= LEAST_CANDIDATE_SUPPORT:
+            rejected.append(trace)
+            bands.append((inner, outer))
+    accepted.sort(key=lambda trace: trace.steps.mean())
+    return Tracing(pith, accepted, edge, rejected)
+
+
+def _region_edge(inside: Map, ridges: Map, seen: NDArray[np.bool_], farthest: int) -> Trace:
+    """The curve that best encloses `inside`, drawn onto a ridge where there is one."""
+    gain = np.cumsum((2 * inside[:, :farthest] - 1) * seen[:, :farthest], axis=1)
+    reward = 0.25 * (gain - gain.max(axis=1, keepdims=True)) + 2 * ridges[:, :farthest]
+    reward[:, 0] = FORBIDDEN
+    path = best_cyclic_path(reward, 0.12, max_step=6)
+    steps, height = _crest(ridges, path)
+    sure = seen[np.arange(len(path)), np.minimum(path + 3, seen.shape[1] - 1)]
+    steps = _fill_gaps(steps, sure * (height + 0.05))
+    return Trace(np.maximum(steps, 1), height, float(np.minimum(height / CLEAR_RIDGE, 1).mean()))
+
+
+def _crest(ridges: Map, path: NDArray[np.int32]) -> tuple[NDArray[np.float64], Map]:
+    """The ridge's centre between pixels, and its height."""
+    columns = np.clip(path[:, None] + np.arange(-2, 3), 0, ridges.shape[1] - 1)
+    around = np.take_along_axis(ridges, columns, axis=1)
+    weights = around.astype(float) ** 2 + 1e-9
+    return np.average(columns, axis=1, weights=weights), around[:, 1:-1].max(axis=1)
+
+
+def _fill_gaps(values: NDArray[np.floating], trust: NDArray[np.floating]) -> NDArray[np.float64]:
+    """Smooth a closed curve a little where it is trusted, and bridge it where it is not."""
+    total, weight = np.zeros(len(values)), np.zeros(len(values))
+    trust = trust.astype(float) ** 2 + 1e-9
+    for sigma_rows, say in (1, 1), (5, 0.02), (len(values) / 12, 1e-4):
+        blurred = smooth_closed(np.array([trust * values, trust]), sigma_rows / len(values))
+        total, weight = total + say * blurred[0], weight + say * blurred[1]
+    return np.clip(total / np.maximum(weight, 1e-14), values.min(), values.max())
+
+
+class _Search:
+    """The flattened map, from which each ridge is erased once a curve has claimed it."""
+
+    def __init__(self, ridges: Map, seen: NDArray[np.bool_]) -> None:
+        self.ridges = ridges
+        self.source = flatten(ridges)
+        self.unclaimed = read_rows(ridges, self.source)
+        self.seen = read_rows(seen.astype(np.float32), self.source) > 0.5
+        self.rows = np.arange(len(ridges))
+
+    def column_of(self, steps: NDArray[np.float64]) -> NDArray[np.int32]:
+        columns = (self.source < steps[:, None]).sum(axis=1, dtype=np.int32)
+        return np.asarray(np.minimum(columns, self.source.shape[1] - 1))
+
+    def best_between(self, inner: NDArray[np.int32], outer: NDArray[np.int32]) -> NDArray[np.int32]:
+        first, last = int(inner.min()), int(outer.max()) + 1
+        band = self.unclaimed[:, first:last]
+        reward = np.minimum(band, CLEAR_RIDGE) / CLEAR_RIDGE + np.float32(0.3) * band
+        columns = np.arange(first, last, dtype=np.int32)
+        # A penalty, not a wall: a ragged fence may be steeper than any path can follow.
+        reward -= 3 * ((columns < inner[:, None]) | (columns > outer[:, None])).view(np.int8)
+        return np.clip(best_cyclic_path(reward, STEP_COST, max_step=3) + first, inner, outer)
+
+    def take(
+        self, path: NDArray[np.int32], inner: NDArray[np.int32], outer: NDArray[np.int32]
+    ) -> Trace:
+        columns, own_height = _crest(self.unclaimed, path)
+        columns = _fill_gaps(columns, own_height + 0.01)
+        steps = read_rows(self.source, columns[:, None], extend=True)[:, 0].astype(float)
+        height = read_rows(self.ridges, steps[:, None])[:, 0]
+
+        window = np.clip(path[:, None] + np.arange(-9, 10), 0, self.source.shape[1] - 1)
+        away = abs(np.take_along_axis(self.source, window, axis=1) - steps[:, None])
+        away = np.minimum(away, abs(window - path[:, None]) + 1)
+        self.unclaimed[self.rows[:, None], window] *= np.clip((away - RIDGE_HALF_WIDTH) / 1.5, 0, 1)
+
+        seen = self.seen[self.rows, path]
+        fences = self.source[self.rows, [inner, outer]]
+        free = seen & (abs(steps - fences).min(axis=0) > RIDGE_HALF_WIDTH + 1)
+        # A wedging ring is judged where it is apart from its neighbours, but gains nothing by being short.
+        length = max(free.sum(), 0.5 * seen.sum(), 0.06 * len(path))
+        support = np.minimum(own_height / CLEAR_RIDGE, 1)[free].sum() / length
+        return Trace(steps, height, float(support))
