@@ -1,0 +1,44 @@
+"""Polygons as curves: even spacing, and the way round."""
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from rings.geometry.rays import even_angles, points_on_rays
+from rings.geometry.ringset import Points
+
+
+def distances_along(points_xy: Points) -> NDArray[np.float64]:
+    """The length of an open line up to each of its points."""
+    return np.r_[0, np.cumsum(np.hypot(*np.diff(points_xy, axis=0).T))]
+
+
+def closed(points_xy: Points) -> Points:
+    return np.vstack([points_xy, points_xy[:1]])
+
+
+def points_at(points_xy: Points, distances: NDArray[np.floating]) -> Points:
+    """The places that lie `distances` along an open line."""
+    along = distances_along(points_xy)
+    return np.column_stack([np.interp(distances, along, values) for values in points_xy.T])
+
+
+def evenly_spaced(ring_xy: Points, count: int) -> Points:
+    loop = closed(ring_xy)
+    return points_at(loop, np.linspace(0, distances_along(loop)[-1], count, endpoint=False))
+
+
+def turns_like_rays(ring_xy: Points) -> bool:
+    """Whether a polygon runs from +x towards +y, as rays are numbered."""
+    return bool(shapely.LinearRing(ring_xy).is_ccw)
+
+
+def is_star_shaped(ring_xy: Points, centre_xy: tuple[float, float]) -> bool:
+    """Whether rays from the centre cross the polygon once, a tremor of the hand aside."""
+    x, y = (closed(ring_xy) - centre_xy).T
+    swept = np.abs(np.diff(np.unwrap(np.arctan2(y, x)))).sum()
+    return bool(abs(swept - 2 * np.pi) < 0.02)
+
+
+def circle(centre_xy: tuple[float, float], radius_px: float, count: int = 64) -> Points:
+    return points_on_rays(np.full(count, radius_px), centre_xy, even_angles(count))
