@@ -1,0 +1,33 @@
+/** Behaviour that any page can ask for with an attribute. */
+
+import { delegate, find, toast } from "./dom.js";
+
+delegate("click", "[data-dismiss]", (button) => button.parentElement?.remove());
+delegate("click", "[data-open]", (button) => {
+  find(`#${button.dataset.open}`, HTMLDialogElement).showModal();
+});
+delegate("click", "[data-close]", (button) => button.closest("dialog")?.close());
+delegate("change", "[data-submit-on-change]", (field) => field.closest("form")?.requestSubmit());
+delegate("submit", "[data-confirm]", (form, event) => {
+  if (!confirm(form.dataset.confirm)) event.preventDefault();
+});
+delegate("click", "[data-copy]", async (button) => {
+  const field = find(`#${button.dataset.copy}`, HTMLInputElement);
+  field.select();
+  // A plain HTTP page on another machine has no clipboard, so the text is left selected.
+  if (!navigator.clipboard) return;
+  await navigator.clipboard.writeText(field.value);
+  toast("Copied.", "success");
+});
+
+document.addEventListener("click", (event) => {
+  for (const menu of document.querySelectorAll("details.menu[open]")) {
+    if (!menu.querySelector("summary")?.contains(/** @type {Node} */ (event.target))) {
+      menu.removeAttribute("open");
+    }
+  }
+});
+
+for (const notice of document.querySelectorAll("#toasts .success:not(:has(form))")) {
+  setTimeout(() => notice.remove(), 6000);
+}

@@ -1,0 +1,50 @@
+"""From a revision's rows back to the library's values."""
+
+from dataclasses import fields
+
+import cv2
+import numpy as np
+from django.core.files.storage import default_storage
+
+from rings.detection.result import BoundaryMap
+from rings.geometry.ringset import Boundary, RingSet, Year
+from rings.measurement.table import RingRow, RingTable
+from webapp.annotations.models import BoundaryRow, Revision
+
+
+def load_ring_set(revision: Revision) -> RingSet:
+    boundaries = (row.to_boundary() for row in revision.boundaries.filter(rejected=False))
+    years = (
+        Year(row.boundary_id, row.uncertain, row.incomplete, row.marked_unmeasurable, row.year_id)
+        for row in revision.years.all()
+    )
+    return RingSet(
+        (revision.pith_x, revision.pith_y),
+        tuple(boundaries),
+        tuple(years),
+        revision.pith_present,
+        revision.last_ring_present,
+    )
+
+
+def load_table(revision: Revision) -> RingTable:
+    """The measurements as they were stored."""
+    rows = revision.years.values(*(field.name for field in fields(RingRow)))
+    return RingTable(tuple(RingRow(**row) for row in rows), revision.mm_per_px)
+
+
+def load_candidates(revision: Revision) -> tuple[Boundary, ...]:
+    """What the revision's detection rejected, less those that have been accepted since."""
+    rows = BoundaryRow.objects.filter(revision=revision.detection_pk, rejected=True)
+    accepted = revision.boundaries.filter(rejected=False).values("uid")
+    return tuple(row.to_boundary() for row in rows.exclude(uid__in=accepted))
+
+
+def load_boundary_map(revision: Revision) -> BoundaryMap | None:
+    stored = revision.boundary_map
+    if stored is None:
+        return None
+    with default_storage.open(stored["file"]) as file:
+        strength = cv2.imdecode(np.frombuffer(file.read(), np.uint8), cv2.IMREAD_GRAYSCALE)
+    x, y = stored["origin_xy"]
+    return BoundaryMap(np.asarray(strength, np.uint8), (x, y), stored["image_px_per_px"])

@@ -1,0 +1,73 @@
+"""Run the web server and its workers on this machine, until Ctrl-C."""
+
+import argparse
+import os
+import signal
+import socket
+from pathlib import Path
+
+from rings.errors import RingsError
+from webapp.commands.startup import add_data_argument, start_django
+
+THREADS = 8
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_data_argument(parser)
+    parser.add_argument("--port", type=int, default=8000, help="default 8000; 0 takes a free one")
+    parser.add_argument(
+        "--host",
+        default="127.0.0.1",
+        help="the address to listen on; to serve other machines, also set LATEWOOD_HOSTS",
+    )
+    parser.add_argument("--device", choices=["auto", "cpu", "cuda"], help="where to detect")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    listener = _listen(arguments.host, arguments.port)
+    if arguments.device:
+        os.environ["LATEWOOD_DEVICE"] = arguments.device
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A script's `&` would ignore it.
+    try:
+        _serve(listener, start_django(arguments))
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family)
+    except (OSError, OverflowError) as error:
+        raise RingsError(
+            f"Cannot listen on port {port} of {host}. Latewood may be running already; "
+            f"otherwise choose another --port. ({error})"
+        ) from error
+
+
+def _serve(listener: socket.socket, data_folder: Path) -> None:
+    import waitress
+    from django.urls import reverse
+
+    from rings.images.photo import MAX_FILE_BYTES
+    from webapp.jobs.models import Queue
+    from webapp.jobs.supervisor import workers_running
+    from webapp.wsgi import application
+
+    with workers_running([Queue.LIGHT, Queue.DETECTION]):
+        server = waitress.create_server(
+            application,
+            sockets=[listener],
+            threads=THREADS,
+            connection_limit=400,
+            max_request_body_size=MAX_FILE_BYTES + 1024**2,
+            ident="Latewood",
+        )
+        host, port = listener.getsockname()[:2]
+        host = "localhost" if host in ("0.0.0.0", "::", "::1") else host
+        # Naming a page loads all the views now, not on the first visit.
+        print(f"Latewood is at http://{host}:{port}{reverse('home')}")
+        print(f"Its data is in {data_folder}. Ctrl-C stops it.", flush=True)
+        server.run()

@@ -1,0 +1,91 @@
+"""Taking in an image: cheap checks now, decoding and detection by the workers."""
+
+import hashlib
+import unicodedata
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import IntegrityError, transaction
+
+from rings.images.photo import Photo
+from rings.images.tiles import encode_jpeg
+from rings.training.drawing.example import example_disc
+from webapp.accounts.models import User
+from webapp.discs.models import Disc, Image
+from webapp.jobs.models import Queue
+from webapp.jobs.queueing import enqueue
+from webapp.projects.models import Project
+from webapp.storage import delete_folder, scratch_folder
+
+PREPARE = "prepare"
+
+
+@dataclass(frozen=True)
+class Intake:
+    disc: Disc
+    duplicate: bool
+    """The project already held this file, and `disc` is the one made from it then."""
+
+
+def add_image(
+    project: Project, user: User, path: Path, name: str, *, detect: bool = True, drawn: bool = False
+) -> Intake:
+    """Copy the file at `path` in as a new disc. Raises a `RingsError` if it is no usable image."""
+    Photo.open(path)
+    name = unicodedata.normalize("NFC", name)[-255:]  # macOS decomposes accents in file names.
+    with path.open("rb") as file:
+        sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+        if known := _known_disc(project, sha256):
+            return Intake(known, duplicate=True)
+        image = Image(
+            project=project,
+            original_name=name,
+            sha256=sha256,
+            size_bytes=path.stat().st_size,
+            drawn=drawn,
+            uploaded_by=user,
+        )
+        try:
+            default_storage.save(image.original_file, File(file))
+            return Intake(_register(image, user, detect), duplicate=False)
+        except (IntegrityError, OSError):
+            delete_folder(image.folder)
+            if known := _known_disc(project, sha256):  # Sent twice at once.
+                return Intake(known, duplicate=True)
+            raise
+
+
+def add_example(project: Project, user: User) -> Intake:
+    with scratch_folder() as folder:
+        path = folder / "Drawn example.jpg"
+        path.write_bytes(encode_jpeg(example_disc().rgb))
+        return add_image(project, user, path, path.name, drawn=True)
+
+
+def _known_disc(project: Project, sha256: str) -> Disc | None:
+    """Whoever uploads a file again wants its disc, so one in the bin comes back."""
+    discs = project.discs.filter(image__sha256=sha256).order_by("pk")
+    disc = discs.filter(binned_at=None).first() or discs.first()
+    if disc and disc.binned_at:
+        disc.binned_at = disc.binned_by = None
+        disc.save(update_fields=["binned_at", "binned_by"])
+    return disc
+
+
+@transaction.atomic
+def _register(image: Image, user: User, detect: bool) -> Disc:
+    image.save()
+    name = PurePath(image.original_name).stem
+    disc = Disc.objects.create(project=image.project, image=image, name=name)
+    disc.job = enqueue(
+        PREPARE,
+        Queue.LIGHT,
+        lab_id=image.project.lab_id,
+        user=user,
+        disc_id=disc.pk,
+        arguments={"detect": detect},
+    )
+    disc.save(update_fields=["job"])
+    return disc

@@ -1,0 +1,105 @@
+"""Claiming jobs, holding them while they run, and recovering those whose worker was lost."""
+
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.utils import timezone
+
+from webapp.accounts.models import Lab
+from webapp.jobs.models import Job, JobState
+
+HEARTBEAT_EVERY = timedelta(seconds=5)
+STALE_AFTER = timedelta(seconds=60)
+MAX_CRASHES = 3
+
+
+class JobLostError(Exception):
+    """The job was cancelled or given to another worker, so this attempt must stop."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One worker's hold on a job. Every write checks that the hold still stands."""
+
+    job: Job
+
+    def _update(self, **values: Any) -> bool:
+        held = Job.objects.filter(pk=self.job.pk, state=JobState.RUNNING, attempt=self.job.attempt)
+        return held.update(heartbeat_at=timezone.now(), **values) == 1
+
+    def beat(self) -> None:
+        self._update()
+
+    def report(self, stage: str, progress: float) -> None:
+        if not self._update(stage=stage, progress=progress):
+            raise JobLostError
+
+    @contextmanager
+    def finishing(self) -> Iterator[dict[str, Any]]:
+        """The one transaction that stores the outcome. The dict given becomes `job.result`."""
+        with transaction.atomic():
+            done = self._update(
+                state=JobState.DONE, stage="", progress=1, finished_at=timezone.now()
+            )
+            if not done:
+                raise JobLostError
+            result: dict[str, Any] = {}
+            yield result
+            Job.objects.filter(pk=self.job.pk).update(result=result)
+
+    def fail(self, reason: str) -> None:
+        self._update(state=JobState.FAILED, error=reason, finished_at=timezone.now())
+
+
+def worker_name(process_id: int) -> str:
+    return f"{socket.gethostname()}:{process_id}"
+
+
+def claim(queue: str, worker: str) -> Attempt | None:
+    """Take the next job of the lab that has waited longest for its turn."""
+    waiting = Job.objects.filter(queue=queue, state=JobState.QUEUED)
+    turns = Job.objects.filter(lab=OuterRef("pk"), queue=queue, started_at__isnull=False)
+    labs = (
+        Lab.objects.filter(pk__in=waiting.values("lab"))
+        .annotate(last_turn=Subquery(turns.order_by("-started_at").values("started_at")[:1]))
+        .order_by(F("last_turn").asc(nulls_first=True), "pk")
+    )
+    while lab := labs.first():
+        job = waiting.filter(lab=lab).order_by("-urgent", "pk").first()
+        if job is None:
+            continue
+        now = timezone.now()
+        job.attempt += 1
+        if waiting.filter(pk=job.pk, attempt=job.attempt - 1).update(
+            state=JobState.RUNNING,
+            attempt=job.attempt,
+            worker=worker,
+            started_at=now,
+            heartbeat_at=now,
+        ):
+            return Attempt(job)
+    return None
+
+
+def release(jobs: QuerySet[Job], *, crashed: bool) -> None:
+    """Queue running jobs again. One that keeps killing its worker fails instead."""
+    running = jobs.filter(state=JobState.RUNNING)
+    if not running.exists():  # The usual case, which should not wait for SQLite's write lock.
+        return
+    if crashed:
+        running.filter(crashes__gte=MAX_CRASHES - 1).update(
+            state=JobState.FAILED,
+            finished_at=timezone.now(),
+            error=f"The worker stopped {MAX_CRASHES} times on this job. It may be out of memory.",
+        )
+    running.update(state=JobState.QUEUED, stage="", progress=0, crashes=F("crashes") + int(crashed))
+
+
+def release_stale() -> None:
+    release(Job.objects.filter(heartbeat_at__lt=timezone.now() - STALE_AFTER), crashed=True)

@@ -1,0 +1,65 @@
+"""Keeps worker processes running beside the web server of `latewood serve`."""
+
+import logging
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import connection
+
+from webapp.jobs.models import Job, Queue
+from webapp.jobs.running import release, worker_name
+
+RESTART_AFTER_S = 2
+
+
+class SupervisedWorker(threading.Thread):
+    """Starts a queue's worker, and again whenever it dies."""
+
+    def __init__(self, queue: Queue) -> None:
+        super().__init__(daemon=True)
+        self.queue = queue
+        self._stopping = threading.Event()
+        self._process = self._spawn()
+
+    def _spawn(self) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(
+            [sys.executable, "-m", "workers", self.queue.value, "--until-stdin-closes"],
+            stdin=subprocess.PIPE,
+            # Out of Ctrl-C's reach, so that stopping is never mistaken for a crash.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+
+    def run(self) -> None:
+        while True:
+            code = self._process.wait()
+            crashed = not self._stopping.is_set()
+            if crashed:
+                logging.getLogger(__name__).error("The %s worker ended (%s).", self.queue, code)
+            release(Job.objects.filter(worker=worker_name(self._process.pid)), crashed=crashed)
+            connection.close()
+            if self._stopping.wait(RESTART_AFTER_S):
+                return
+            self._process = self._spawn()
+
+    def stop(self) -> None:
+        """Its job goes back in the queue, so there is nothing to wait for."""
+        self._stopping.set()
+        self._process.kill()
+
+
+@contextmanager
+def workers_running(queues: list[Queue]) -> Iterator[None]:
+    workers = [SupervisedWorker(queue) for queue in queues]
+    for worker in workers:
+        worker.start()
+    try:
+        yield
+    finally:
+        for worker in workers:
+            worker.stop()
+        for worker in workers:
+            worker.join(timeout=5)

@@ -1,0 +1,40 @@
+"""A project: one study's discs, within a lab."""
+
+from django.db import models
+from django.db.models.functions import Lower
+from django.urls import reverse
+from django.utils import timezone
+
+from webapp.accounts.models import Lab, LabOwned, User
+
+
+class Binnable(LabOwned):
+    """Deleting only sets `binned_at`, which hides the object from the permission gate."""
+
+    binned_at = models.DateTimeField(null=True, blank=True)
+    binned_by = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
+
+    class Meta:
+        abstract = True
+
+
+class Project(Binnable):
+    bin_lookups = ("binned_at",)
+
+    lab = models.ForeignKey(Lab, models.PROTECT, related_name="projects")
+    name = models.CharField(max_length=120)
+    description = models.TextField(blank=True, max_length=5000)
+    approvals_required = models.PositiveSmallIntegerField(
+        "approvals that a disc needs", choices=[(1, "One"), (2, "Two")], default=1
+    )
+    created_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = [Lower("name"), "pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("project", args=[self.pk])

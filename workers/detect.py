@@ -1,0 +1,57 @@
+"""Detecting a disc's rings, with a model that stays loaded."""
+
+import logging
+from functools import cache
+
+from django.conf import settings
+
+from rings.detection.detector import Detector
+from rings.errors import ModelError
+from rings.images.photo import Photo
+from webapp.annotations.detections import save_boundary_map, store_detection
+from webapp.discs.models import Disc
+from webapp.jobs.running import Attempt
+from webapp.storage import local_path
+
+STAGES = {
+    "outline": ("Finding the disc", 0.1),
+    "pith": ("Finding the pith", 0.25),
+    "boundaries": ("Looking for boundaries", 0.4),
+    "rings": ("Closing the rings", 0.7),
+}
+
+
+@cache
+def _detector() -> Detector:
+    return Detector.load(device=settings.DETECTION_DEVICE)
+
+
+def warm_up() -> None:
+    """Load the model before anyone waits for it."""
+    try:
+        _detector()
+    except ModelError as error:  # Each job will fail with this, where its user sees it.
+        logging.getLogger(__name__).error("%s", error)
+
+
+def detect_rings(attempt: Attempt) -> None:
+    disc = Disc.objects.select_related("image").get(jobs=attempt.job)
+    pith_xy = attempt.job.arguments["pith_xy"]
+    with local_path(disc.image.original_file) as path:
+        detection = _detector().detect(
+            Photo.open(path),
+            pith_xy=tuple(pith_xy) if pith_xy else None,
+            outline_xy=disc.outline_xy if disc.outline_corrected else None,
+            box_xyxy=tuple(disc.box_xyxy) if disc.box_xyxy else None,
+            on_stage=lambda stage: attempt.report(*STAGES[stage]),
+        )
+    attempt.report("Measuring", 0.9)
+    boundary_map = save_boundary_map(disc, detection.draw_boundary_map())
+    given = {
+        "pith_xy": pith_xy,
+        "box_xyxy": disc.box_xyxy,
+        "outline_corrected": disc.outline_corrected,
+    }
+    with attempt.finishing() as result:
+        revision = store_detection(disc, detection, settings=given, boundary_map=boundary_map)
+        result.update(revision=revision.pk, is_proposal=revision.is_proposal)

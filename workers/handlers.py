@@ -1,0 +1,67 @@
+"""What each kind of job does, and running one."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import DatabaseError, connection
+from django.utils.module_loading import import_string
+
+from rings.errors import RingsError
+from webapp.jobs.running import HEARTBEAT_EVERY, Attempt, JobLostError, claim
+
+logger = logging.getLogger(__name__)
+
+HANDLERS = {
+    "prepare": "workers.prepare.prepare_image",
+    "detect": "workers.detect.detect_rings",
+}
+"""Each takes an `Attempt`, is safe to run twice, and stores within `attempt.finishing()`.
+They are imported when first used, so that only a worker that needs torch loads it."""
+
+
+def run_queue(queue: str, worker: str) -> int:
+    """Run jobs until none waits, and say how many there were."""
+    count = 0
+    while attempt := claim(queue, worker):
+        with _heartbeat(attempt):
+            _run(attempt)
+        count += 1
+    return count
+
+
+def _run(attempt: Attempt) -> None:
+    try:
+        import_string(HANDLERS[attempt.job.kind])(attempt)
+    except JobLostError:
+        logger.info("Job %s was cancelled or taken over.", attempt.job.pk)
+    except RingsError as error:
+        attempt.fail(str(error))
+    except MemoryError:
+        attempt.fail("The worker ran out of memory.")
+    except Exception as error:
+        logger.exception("Job %s failed.", attempt.job.pk)
+        # The error's own text may name the server's paths.
+        cause = getattr(error, "strerror", None) or type(error).__name__
+        attempt.fail(f"The worker failed ({cause}). The server's log has the details.")
+
+
+@contextmanager
+def _heartbeat(attempt: Attempt) -> Iterator[None]:
+    stopped = threading.Event()
+
+    def beat() -> None:
+        while not stopped.wait(HEARTBEAT_EVERY.total_seconds()):
+            try:
+                attempt.beat()
+            except DatabaseError as error:
+                logger.warning("No heartbeat for job %s: %s", attempt.job.pk, error)
+            finally:
+                connection.close()
+
+    threading.Thread(target=beat, daemon=True).start()
+    try:
+        yield
+    finally:
+        stopped.set()
