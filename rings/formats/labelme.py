@@ -8,7 +8,7 @@ it saves. So a file that was corrected in Labelme comes back with its flags.
 import base64
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -19,9 +19,10 @@ from rings.formats.labelme_shapes import (
     own_ring_set,
     read_shapes,
 )
+from rings.geometry.crossing import untangle
 from rings.geometry.ringset import BoundaryKind, RingSet
 from rings.geometry.serialization import ring_set_to_dict
-from rings.geometry.validation import validate_structure
+from rings.geometry.validation import validate, validate_structure
 
 FORMAT_VERSION = 1
 _MM_PER_UNIT = {"nm": 1e-6, "um": 1e-3, "µm": 1e-3, "μm": 1e-3, "mm": 1.0, "cm": 10.0, "m": 1e3}
@@ -44,7 +45,23 @@ class LabelmeFile:
     innermost_guessed: bool = False
     """The file does not say whether its innermost curve is the pith's outline or a year's end."""
     notes: tuple[str, ...] = ()
-    """Sentences for the user about shapes that were left out."""
+    """Sentences for the user about shapes that were left out or mended."""
+
+    @property
+    def innermost(self) -> Innermost:
+        has_outline = any(each.kind is BoundaryKind.PITH for each in self.ring_set.boundaries)
+        return "pith" if has_outline else "year"
+
+    def provenance(self) -> dict[str, str | float | None]:
+        """The columns that lead from a ring table back to where its numbers came from."""
+        return {"mm_per_px": self.mm_per_px, "method": self.method, "model": self.model}
+
+    def mended(self) -> "LabelmeFile":
+        """The file with a valid ring set, and a note if that took a change."""
+        ring_set, changed = untangle(self.ring_set)
+        validate(ring_set)
+        note = f"Cut back {changed} of the curves where they crossed themselves or the next one."
+        return replace(self, ring_set=ring_set, notes=(*self.notes, note)) if changed else self
 
 
 def to_labelme(file: LabelmeFile) -> str:
@@ -99,7 +116,7 @@ def read_labelme(path: Path, innermost: Innermost | None = None) -> LabelmeFile:
 
 
 def from_labelme(content: bytes | str, innermost: Innermost | None = None) -> LabelmeFile:
-    """Read any dialect, or raise FormatError. The lines are as drawn: see `untangle`.
+    """Read any dialect, or raise FormatError. The lines are as drawn: see `LabelmeFile.mended`.
 
     `innermost` says what the smallest curve is in a file that does not say so itself.
     """

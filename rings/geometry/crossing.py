@@ -47,17 +47,17 @@ def untangle(ring_set: RingSet) -> tuple[RingSet, int]:
     for boundary in reversed(ring_set.boundaries):
         if crosses_itself(boundary.points_xy):
             shape = shapely.make_valid(shapely.polygons(boundary.points_xy), method="structure")
-            boundary = _with_outline_of(boundary, shape)
+            boundary = with_outline_of(boundary, shape)
         if mended and find_crossing(boundary.points_xy, mended[-1].points_xy):
             inner, outer = (shapely.polygons(each.points_xy) for each in (boundary, mended[-1]))
-            boundary = _with_outline_of(boundary, inner.intersection(outer))
+            boundary = with_outline_of(boundary, inner.intersection(outer))
         mended.append(boundary)
     boundaries = tuple(reversed(mended))
     changed = sum(old is not new for old, new in zip(ring_set.boundaries, boundaries, strict=True))
     return replace(ring_set, boundaries=boundaries), changed
 
 
-def _with_outline_of(boundary: Boundary, shape: shapely.Geometry) -> Boundary:
+def with_outline_of(boundary: Boundary, shape: shapely.Geometry) -> Boundary:
     """The boundary redrawn round the shape's largest piece, if it has an area."""
     if shape.area == 0:
         return boundary

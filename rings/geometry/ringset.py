@@ -76,3 +76,8 @@ class RingSet:
         """Give each year's end a year."""
         years = (Year(each.id) for each in boundaries if each.kind is BoundaryKind.YEAR_END)
         return cls(pith_xy, tuple(boundaries), tuple(years))
+
+    def curves_xy(self) -> list[Points]:
+        """The pith's outline and the years' ends: what other tools know as a disc's rings."""
+        kinds = BoundaryKind.PITH, BoundaryKind.YEAR_END
+        return [each.points_xy for each in self.boundaries if each.kind in kinds]

@@ -62,14 +62,14 @@ def adapted_rand_error(overlap: Overlap) -> float:
     return float(1 - 2 * in_both / (in_truth + in_detected))
 
 
-def right_year_share(overlap: Overlap) -> float:
+def right_year_share(overlap: Overlap, innermost_is_pith: bool) -> float:
     """The share of true rings lying mostly in the detected ring as many years from the bark."""
-    inward = overlap[:1:-1, :0:-1]  # Without the outside, or the true pith.
-    if not len(inward):
+    from_the_bark = overlap[1 + innermost_is_pith :][::-1]
+    if not len(from_the_bark):
         return float("nan")
-    same_year = inward.diagonal()
-    sizes = overlap[:1:-1].sum(axis=1)[: len(same_year)]
-    return float((same_year > sizes / 2).sum() / len(inward))
+    same_year = from_the_bark[:, :0:-1].diagonal()
+    sizes = from_the_bark.sum(axis=1)[: len(same_year)]
+    return float((same_year > sizes / 2).sum() / len(from_the_bark))
 
 
 def _scored_regions(overlap: Overlap) -> Overlap:

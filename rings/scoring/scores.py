@@ -41,7 +41,12 @@ class Score:
         return self.detected_count - self.true_count
 
 
-def score(truth: Sequence[Points], detected: Sequence[Points], shape_hw: tuple[int, int]) -> Score:
+def score(
+    truth: Sequence[Points],
+    detected: Sequence[Points],
+    shape_hw: tuple[int, int],
+    innermost_is_pith: bool = True,
+) -> Score:
     """Compare two lists of the pith's outline and the years' ends, in any order."""
     truth, detected = sorted(truth, key=area_px2), sorted(detected, key=area_px2)
     overlap = regions.region_overlap(truth, detected, shape_hw)
@@ -53,7 +58,7 @@ def score(truth: Sequence[Points], detected: Sequence[Points], shape_hw: tuple[i
         mar=regions.mean_average_recall(overlap),
         arand=regions.adapted_rand_error(overlap),
         radial_error_px=sum(errors_px) / len(errors_px) if errors_px else math.nan,
-        right_year_share=regions.right_year_share(overlap),
+        right_year_share=regions.right_year_share(overlap, innermost_is_pith),
     )
 
 

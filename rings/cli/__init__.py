@@ -1,0 +1,1 @@
+"""The `latewood` command, one module for each sub-command."""
