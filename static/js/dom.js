@@ -60,3 +60,19 @@ export function toast(text, level = "info") {
   find("#toasts").append(notice);
   if (level !== "error") setTimeout(() => notice.remove(), 6000);
 }
+
+/** @param {unknown} error */
+export function toastError(error) {
+  toast(error instanceof Error ? error.message : String(error), "error");
+}
+
+/** Fetch this page again, and put in each `data-live` element that has changed. */
+export async function refreshLiveParts() {
+  const response = await fetch(location.href);
+  if (!response.ok || response.redirected) return location.reload();
+  const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+  for (const part of fresh.querySelectorAll("[data-live]")) {
+    const old = document.getElementById(part.id);
+    if (old && !old.isEqualNode(part)) old.replaceWith(part);
+  }
+}
