@@ -6,6 +6,7 @@ boundaries and splits that band in two, so the strongest rings fence in the weak
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,6 +17,7 @@ from rings.preprocessing.unrolling import smooth_closed
 
 CLEAR_RIDGE = 0.5
 """A ridge this high is beyond doubt; a higher one must not lure a path off its own ring."""
+HAZE_STEPS = 15
 STEP_COST = 0.35
 RIDGE_HALF_WIDTH = 2
 LEAST_CANDIDATE_SUPPORT = 0.08
@@ -47,6 +49,8 @@ def trace_rings(
 ) -> Tracing:
     """Trace `probability` (RingChannel, angles, steps), heeding only what is `seen`."""
     ridges = probability[RingChannel.BOUNDARY] * seen
+    # Where the network is lost it spreads a haze, which is no boundary.
+    ridges -= cv2.morphologyEx(ridges, cv2.MORPH_OPEN, np.ones((1, HAZE_STEPS), np.uint8))
     pith = _region_edge(probability[RingChannel.PITH], ridges, seen, ridges.shape[1] // 3)
     edge = _region_edge(probability[RingChannel.WOOD], ridges, seen, ridges.shape[1])
     # Both are ragged in ways that the rings between them do not follow.
@@ -136,10 +140,7 @@ class _Search:
         steps = read_rows(self.source, columns[:, None], extend=True)[:, 0].astype(float)
         height = read_rows(self.ridges, steps[:, None])[:, 0]
 
-        window = np.clip(path[:, None] + np.arange(-9, 10), 0, self.source.shape[1] - 1)
-        away = abs(np.take_along_axis(self.source, window, axis=1) - steps[:, None])
-        away = np.minimum(away, abs(window - path[:, None]) + 1)
-        self.unclaimed[self.rows[:, None], window] *= np.clip((away - RIDGE_HALF_WIDTH) / 1.5, 0, 1)
+        self._erase(path)
 
         seen = self.seen[self.rows, path]
         fences = self.source[self.rows, [inner, outer]]
@@ -148,3 +149,12 @@ class _Search:
         length = max(free.sum(), 0.5 * seen.sum(), 0.06 * len(path))
         support = np.minimum(own_height / CLEAR_RIDGE, 1)[free].sum() / length
         return Trace(steps, height, float(support))
+
+    def _erase(self, path: NDArray[np.int32]) -> None:
+        """Remove the ridge under `path`, down to the valley on either side."""
+        offsets = np.array([1, -1])[:, None, None] * np.arange(HAZE_STEPS)
+        places = self.rows[:, None], np.clip(path[:, None] + offsets, 0, self.source.shape[1] - 1)
+        flanks = self.unclaimed[places]
+        falling = np.diff(flanks, prepend=1) <= 0
+        falling[..., : RIDGE_HALF_WIDTH + 1] = True
+        self.unclaimed[places] = flanks * ~np.logical_and.accumulate(falling, axis=-1)
