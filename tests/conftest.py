@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+pytest_plugins = ["tests.fixtures.web", "tests.fixtures.browser"]
+
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
