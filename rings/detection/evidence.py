@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from rings.detection.channels import RingChannel
 from rings.detection.result import BoundaryMap
-from rings.images.photo import Photo
-from rings.preprocessing.disc_finder import Box, box_around
-from rings.preprocessing.extent import Extent
+from rings.geometry.rays import TURN, radii_on_rays
+from rings.images.photo import Box, Photo
+from rings.preprocessing.disc_finder import box_around
+from rings.preprocessing.locating import LocatedDisc
 from rings.preprocessing.unrolling import (
     REACH,
     Web,
@@ -30,6 +30,7 @@ STEPS_PER_PX = 2.2
 NARROW_RING_STEPS = 7
 CONTEXT_ANGLES = 32
 PIECE_PIXELS = 1_500_000
+THICKEST_BARK_SHARE = 0.3
 LARGEST_MAP_PX = 8192
 
 
@@ -68,13 +69,12 @@ class Evidence:
         return BoundaryMap(np.vstack(strips), (float(origin[0]), float(origin[1])), px)
 
 
-def gather_evidence(
-    network: RingNetwork, photo: Photo, frame: Box, pith_xy: tuple[float, float], extent: Extent
-) -> Evidence:
+def gather_evidence(network: RingNetwork, photo: Photo, disc: LocatedDisc) -> Evidence:
+    extent = disc.extent
     radius_px = float(extent.edge_px.mean())
     finest = int(np.clip(STEPS_PER_PX * radius_px, FEWEST_STEPS, MOST_STEPS))
-    web = Web(pith_xy, extent.edge_px, min(finest, USUAL_STEPS))
-    reader = _Reader(network, photo, frame, web)
+    web = Web(disc.pith_xy, extent.edge_px, min(finest, USUAL_STEPS))
+    reader = _Reader(network, photo, disc.frame, web)
     if finest > 1.2 * web.steps:
         probed = min(finest, max(int(1.5 * radius_px), 1500))
         web = replace(web, steps=int(np.clip(reader.steps_needed(probed), web.steps, probed)))
@@ -89,6 +89,12 @@ def gather_evidence(
         for limit_px in (extent.seen_from_px, extent.seen_to_px - 1)
     )
     steps = np.arange(probability.shape[2], dtype=np.float32)
+    if disc.outline_given:
+        # A person's outline is a fence that the wood stays inside, and that the network may not move far.
+        fence = np.nan_to_num(radii_on_rays(disc.outline_xy, web.pith_xy, TURN * turns))
+        fence = (fence / web.step_px(turns))[:, None]
+        probability *= steps <= fence + 1
+        probability[RingChannel.WOOD][steps < fence * (1 - THICKEST_BARK_SHARE)] = 1
     return Evidence(web, probability, (steps >= seen_from) & (steps <= seen_to))
 
 
@@ -142,4 +148,4 @@ class _Reader:
             network_input(web.unroll(rgb, turns, steps), self.levels, steps / web.steps)
             for turns in sectors
         ]
-        return np.asarray(expit(self.network(np.stack(inputs))), np.float32)
+        return np.asarray(0.5 + 0.5 * np.tanh(0.5 * self.network(np.stack(inputs))), np.float32)

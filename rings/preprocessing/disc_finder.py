@@ -10,10 +10,8 @@ from numpy.typing import NDArray
 from rings.detection.channels import LOCATOR_PX, LocatorChannel
 from rings.errors import NoDiscError
 from rings.geometry.ringset import Points
-from rings.images.photo import Photo
+from rings.images.photo import Box, Photo
 
-Box = tuple[int, int, int, int]
-"""Left, top, right and bottom in image pixels, the last two exclusive."""
 Locator = Callable[[NDArray[np.float32]], NDArray[np.float32]]
 """Pictures (batch, rows, columns, 3) from 0 to 1, to logits (batch, LocatorChannel, rows, columns)."""
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rings.geometry.ringset import Points
-from rings.preprocessing.disc_finder import Box
+from rings.images.photo import Box
 from rings.preprocessing.unrolling import ray_directions, smooth_closed
 
 RAYS = 512

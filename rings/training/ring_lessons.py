@@ -10,7 +10,14 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from rings.detection.channels import RIDGE_SIGMA_STEPS, RingChannel
-from rings.preprocessing.unrolling import REACH, Web, network_input, smooth_closed, wood_levels
+from rings.preprocessing.unrolling import (
+    REACH,
+    Web,
+    network_input,
+    resample_closed,
+    smooth_closed,
+    wood_levels,
+)
 from rings.training.drawing import damage
 from rings.training.drawing.noise import Field, blobs, log_uniform, waves
 from rings.training.labelled import LabelledDisc, colour_change
@@ -53,22 +60,25 @@ def _imperfect_web(rng: Generator, disc: LabelledDisc, real: bool) -> Web:
     miss_px = min(disc.radius_px * log_uniform(rng, 0.001, 0.012), 0.8 * disc.radii_px[0].min())
     miss = miss_px * np.exp(2j * np.pi * rng.random())
     edge_px = smooth_closed(disc.radii_px[-1], 0.012)
-    error = log_uniform(rng, 0.003, 0.04 if real else 0.025) * waves(
-        rng, 1, len(edge_px), (1, 9), 1.3
-    )
+    error = log_uniform(rng, 0.003, 0.035) * waves(rng, 1, len(edge_px), (1, 9), 1.3)
     steps = np.clip(disc.radius_px * log_uniform(rng, 0.8, 2.4), 384, 1500)
     pith_xy = disc.pith_xy[0] + miss.real, disc.pith_xy[1] + miss.imag
-    return Web(pith_xy, edge_px * np.exp(error[0] + rng.normal(0, 0.012)), int(steps))
+    return Web(pith_xy, edge_px * np.exp(error[0] + rng.normal(0, 0.018)), int(steps))
 
 
 def _targets(disc: LabelledDisc, web: Web, turns: np.ndarray, steps: np.ndarray) -> Field:
     def columns_of(radii_px: Field) -> Field:
         """Where each curve crosses each ray of the piece, as (curves, turns) columns."""
-        offsets = disc.curves_xy(np.nan_to_num(radii_px, nan=1e4)) - web.pith_xy
-        crossings = [
-            np.interp(turns, np.arctan2(y, x) / (2 * np.pi), np.hypot(x, y), period=1)
-            for x, y in offsets.transpose(0, 2, 1)
-        ]
+        # The web's centre is near the disc's, so two corrections find where its rays cross.
+        miss = complex(*np.subtract(web.pith_xy, disc.pith_xy))
+        heading = np.exp(2j * np.pi * turns)
+        crossings = []
+        for curve in np.nan_to_num(radii_px, nan=1e4):
+            along_px = resample_closed(curve, turns)
+            for _ in range(2):
+                reached = miss + along_px * heading
+                along_px += resample_closed(curve, np.angle(reached) / (2 * np.pi)) - abs(reached)
+            crossings.append(along_px)
         at = np.reshape(crossings, (-1, len(turns))) / web.step_px(turns)
         beyond = np.clip(at - steps[-1], 0, None) + np.clip(at - steps[0], None, 0)
         return np.asarray(np.interp(at, steps, np.arange(len(steps))) + beyond, np.float32)

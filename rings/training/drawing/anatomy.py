@@ -108,6 +108,9 @@ def _conifer(rng: Generator, wood: Wood, years: Years, strength: Field, youth: F
     late *= 1 + rng.uniform(0, 1.2) * yearly(-0.4, 1) * (SEASON - 0.8)
     late += rng.uniform(0, 0.5) * yearly(0, 1) * SEASON
     late += rng.uniform(0, 0.4) * yearly(0, 1) * smoothstep((SEASON - 0.93) / 0.07)
+    if rng.random() < 0.3:
+        # Felled in the growing season, before the last ring had its latewood.
+        late[-1] *= rng.uniform(0, 0.6)
     density = years.shade(late, strength)
 
     # False rings fade on both sides and come and go round the stem; a year's end does neither.
@@ -123,6 +126,8 @@ def _conifer(rng: Generator, wood: Wood, years: Years, strength: Field, youth: F
     coming_and_going = np.clip(0.8 + 0.45 * waves(rng, count, angles, (1, 8), 0.8), 0, 1.4)
     density += years.shade(bands, strength * coming_and_going)
 
+    if wood is Wood.PINE or rng.random() < 0.3:
+        density += _juvenile_arcs(rng, years, youth)
     if rng.random() < 0.5:
         compressed = smoothstep((SEASON - yearly(0.05, 0.35)) / 0.12) * smoothstep(5 - 9 * SEASON)
         side = remembered(waves(rng, count, angles, (1, 5), 1.3), 0.6)
@@ -139,6 +144,19 @@ def _conifer(rng: Generator, wood: Wood, years: Years, strength: Field, youth: F
         torn = unrolled_specks(rng, years.shape, rng.uniform(1.2, 4))
         picture *= 1 + rng.uniform(0.04, 0.2) * torn * np.clip(1.1 - density, 0.2, 1)
     return picture
+
+
+def _juvenile_arcs(rng: Generator, years: Years, youth: Field) -> Field:
+    """A sapling grows in flushes and sways, which fills its first years with fine dark arcs."""
+    angles = years.shape[0]
+    arcs = np.zeros(years.shape, np.float32)
+    for _ in range(2):
+        lines = blobs(rng, (years.count, PROFILE_STEPS), (1, rng.uniform(1, 3.5)))
+        lines = np.clip(lines + rng.uniform(-0.3, 0.6), 0, 2) * (SEASON < 0.9)
+        lines *= smoothstep((SEASON - rng.uniform(-0.2, 0.4, (years.count, 1))) / 0.15)
+        side = waves(rng, years.count, angles, (1, 4), 1.5) + rng.uniform(-0.6, 1)
+        arcs += years.shade(lines, smoothstep(side) * youth**1.5 * np.float32(rng.uniform(0, 0.35)))
+    return arcs
 
 
 def _broadleaf(rng: Generator, wood: Wood, years: Years, strength: Field) -> Field:
@@ -175,6 +193,10 @@ def _broadleaf(rng: Generator, wood: Wood, years: Years, strength: Field) -> Fie
     ray_colour = colour ** rng.uniform(0.4, 0.9) if not stained else colour ** rng.uniform(1.2, 2.5)
     paint(picture, ray_colour, smoothstep(2 * (rays - rng.uniform(0.8, 2))) * np.float32(0.8))
     _grain(rng, picture, log_uniform(rng, 0.02, 0.09))
+    if stained:
+        walls = unrolled_specks(rng, years.shape, rng.uniform(1, 2.5))
+        walls += blobs(rng, years.shape, (1, rng.uniform(2, 30)))
+        tint(picture, absorption * rng.uniform(0.02, 0.14), walls)
     return picture
 
 
@@ -195,18 +217,16 @@ def _heartwood(rng: Generator, wood: Wood, picture: Field, radii_px: Field) -> N
     edges = []
     if rng.random() < {Wood.PINE: 0.1, Wood.MICROSECTION: 0.15}.get(wood, 0.7):
         edges.append(radii_px[int(len(radii_px) * rng.uniform(0.25, 0.85))])
-    if wood is Wood.PINE and rng.random() < 0.7:
-        first_year = radii_px[1] if rng.random() < 0.6 else radii_px[1:3].mean(0)
-        edges.append(first_year * rng.uniform(0.6, 1.15))
+    if wood is Wood.PINE and rng.random() < 0.85:
+        edges.append(radii_px[1] * (1 if rng.random() < 0.2 else rng.uniform(0.3, 1.2)))
     for edge in edges:
-        wander = (
-            waves(rng, 1, angles, (1, 30), 1)[0] * radii_px[-1].mean() * rng.uniform(0.003, 0.02)
-        )
+        size_px = float(edge.mean())
+        wander = waves(rng, 1, angles, (1, 30), 1.2)[0] * size_px**0.6 * rng.uniform(0.05, 0.7)
         depth = (edge + wander)[:, None] - radius
-        softness_px = log_uniform(rng, 0.003, 0.04) * columns
-        absorption = np.array([rng.uniform(-0.2, 0.8), 1, rng.uniform(0.2, 1.3)])
-        tint(picture, absorption * rng.uniform(0.04, 0.45), smoothstep(depth / softness_px))
-        if rng.random() < 0.4:
+        softness_px = log_uniform(rng, 0.003, 0.03) * columns
+        absorption = np.array([rng.uniform(-0.5, 0.8), 1, rng.uniform(-0.2, 1.3)])
+        tint(picture, absorption * log_uniform(rng, 0.05, 0.45), smoothstep(depth / softness_px))
+        if rng.random() < 0.55:
             dry_rim = smoothstep(1 - abs(depth / (columns * rng.uniform(0.006, 0.02)) + 1))
             tint(picture, -np.array([0.8, 1, 1.2]) * rng.uniform(0.05, 0.25), dry_rim)
 
@@ -215,10 +235,17 @@ def _pith(rng: Generator, wood: Wood, picture: Field, outline_px: Field) -> None
     reach = min(int(outline_px.max() * 2) + 4, picture.shape[2])
     centre = picture[:, :, :reach]
     depth = outline_px[:, None] - np.arange(reach, dtype=np.float32)
-    colour = centre[:, :, -1].mean(axis=1) * np.array([1, 0.85, 0.85]) * log_uniform(rng, 0.4, 1.15)
+    colour = centre[:, :, -1].mean(axis=1) * np.array([1, 0.85, 0.85]) * rng.uniform(0.55, 1.25)
     if wood is Wood.MICROSECTION:
         colour = colour_near(rng, (225, 228, 240), (150, 175, 220), (220, 190, 215))
     softness_px = max(1, outline_px.mean() * rng.uniform(0.02, 0.3))
     paint(centre, colour.astype(np.float32), smoothstep(depth / softness_px))
+    spongy = unrolled_specks(rng, depth.shape, max(1.5, outline_px.mean() / rng.uniform(3, 12)))
+    tint(centre, np.full(3, rng.uniform(0, 0.15)), spongy * (depth > 0))
+    if rng.random() < 0.6:
+        # A hole, or the pencil point where someone has marked the middle.
+        hole_px = outline_px.mean() * rng.uniform(0.12, 0.4)
+        hole = smoothstep((hole_px - np.arange(reach)) / max(1, hole_px / 3))
+        tint(centre, np.full(3, rng.uniform(0.3, 1.8)), hole)
     rim = np.exp(-((depth / (outline_px.mean() * 0.2)) ** 2)) * (depth > -1)
     tint(centre, np.full(3, rng.uniform(0, 0.35)), cv2.blur(rim.astype(np.float32), (3, 1)))

@@ -48,7 +48,14 @@ def plain_background(
 
 def _planks(rng: Generator, size_px: int) -> Field:
     shape = (size_px, size_px)
-    choices = [(200, 185, 160), (190, 145, 90), (110, 105, 100), (120, 80, 50), (220, 190, 140)]
+    choices = [
+        (200, 185, 160),
+        (190, 145, 90),
+        (110, 105, 100),
+        (120, 80, 50),
+        (220, 190, 140),
+        (215, 208, 195),
+    ]
     picture = plain_background(rng, size_px, choices[rng.integers(len(choices))], 0.05)
     grain = blobs(rng, shape, (rng.uniform(1.5, 8), size_px / rng.uniform(1, 8)))
     grain = grain * rng.uniform(0.02, 0.2) + clouds(rng, shape, size_px / 4, 0.8) * 0.08

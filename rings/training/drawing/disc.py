@@ -98,8 +98,8 @@ def draw_disc(
 
 
 def _random_age(rng: Generator, wood: Wood, radius_px: float) -> int:
-    youngest, oldest = {Wood.PINE: (9, 32), Wood.MICROSECTION: (3, 35)}.get(wood, (14, 150))
-    if rng.random() < 0.04:
+    youngest, oldest = {Wood.PINE: (10, 30), Wood.MICROSECTION: (3, 30)}.get(wood, (14, 150))
+    if rng.random() < 0.03:
         youngest, oldest = 3, 9
     return int(log_uniform(rng, youngest, max(min(oldest, radius_px / 5), youngest + 1)))
 
@@ -107,11 +107,14 @@ def _random_age(rng: Generator, wood: Wood, radius_px: float) -> int:
 def _bark_thickness(rng: Generator, wood: Wood, angles: int, clean: bool) -> Field:
     """As a share of the wood's radius. Bark is ragged, and has often fallen off in places."""
     ragged = waves(rng, 1, angles, (3, 150), rng.uniform(0.6, 1.3))[0]
-    thickest = 0.3 if wood is Wood.MICROSECTION else 0.12
-    thickness = log_uniform(rng, 0.012, thickest) * np.exp(rng.uniform(0.05, 0.4) * ragged)
+    thickness = log_uniform(rng, 0.012, 0.12) * np.exp(rng.uniform(0.05, 0.4) * ragged)
+    if wood is Wood.MICROSECTION:
+        thickness = rng.uniform(0.05, 0.4) * np.exp(rng.uniform(0.03, 0.15) * ragged)
     if not clean and rng.random() < 0.55:
         thickness *= smoothstep(6 * (waves(rng, 1, angles, (1, 25), 0.8)[0] - rng.uniform(-1, 2.5)))
-    return thickness.astype(np.float32)
+    # Shreds of inner bark stay on a peeled stem.
+    shreds = log_uniform(rng, 0.0005, 0.006) * (0.5 + waves(rng, 1, angles, (5, 200), 0.6)[0])
+    return np.maximum(thickness, shreds.clip(0)).astype(np.float32)
 
 
 def _bark(rng: Generator, wood: Wood, unrolled: Field, edge_px: Field) -> None:
@@ -122,7 +125,14 @@ def _bark(rng: Generator, wood: Wood, unrolled: Field, edge_px: Field) -> None:
     if rng.random() < 0.5:
         weathered = smoothstep(1 + beyond / (edge_px.mean() * log_uniform(rng, 0.004, 0.04)))
         tint(rim, np.full(3, rng.uniform(-0.1, 0.5)), weathered)
-    colours = [(75, 50, 40), (45, 33, 30), (125, 85, 70), (120, 110, 100), (140, 85, 45)]
+    colours = [
+        (75, 50, 40),
+        (45, 33, 30),
+        (125, 85, 70),
+        (120, 110, 100),
+        (140, 85, 45),
+        (190, 175, 165),
+    ]
     if wood is Wood.MICROSECTION:
         colours = [(100, 150, 200), (140, 110, 175), (170, 80, 120)]
     bark = np.broadcast_to(colour_near(rng, *colours)[:, None, None], rim.shape).copy()
@@ -131,6 +141,10 @@ def _bark(rng: Generator, wood: Wood, unrolled: Field, edge_px: Field) -> None:
         paint(bark, np.sqrt(colour_near(rng, *colours)) * np.float32(0.85), phloem)
     layers = blobs(rng, shape, (log_uniform(rng, 2, 40), log_uniform(rng, 1.5, 8)))
     tint(bark, rng.uniform(0.05, 0.3) * rng.normal(1, 0.2, 3), layers + clouds(rng, shape, 20, 0.9))
+    if wood is Wood.MICROSECTION:
+        for dye in colours[0], colours[2], (235, 235, 245):
+            cells = clouds(rng, shape, log_uniform(rng, 4, 40), 1) - rng.uniform(0.3, 1.5)
+            paint(bark, colour_near(rng, dye), smoothstep(2 * cells))
     frayed = blobs(rng, shape, (2, 3)) * rng.uniform(0, 0.002) * edge_px.mean()
     paint(rim, bark, smoothstep((beyond + frayed) / log_uniform(rng, 0.7, 2.5)))
 

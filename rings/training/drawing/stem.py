@@ -29,8 +29,10 @@ def grow_stem(rng: Generator, wood: Wood, years: int, angles: int, calm: bool = 
         wedging[:2] = False
         side = remembered(waves(rng, years, angles, (1, 3), 1.5), 0.6)
         widths[wedging] *= smoothstep(side + rng.uniform(0, 0.6))[wedging]
-    pith_share = log_uniform(rng, 0.007, 0.028)
-    pith_lobes = rng.uniform(0.03, 0.14)
+    pith_share = (
+        log_uniform(rng, 0.009, 0.032) if wood is Wood.PINE else log_uniform(rng, 0.005, 0.025)
+    )
+    pith_lobes = rng.uniform(0.02, 0.1)
     if wood is Wood.MICROSECTION:
         pith_share, pith_lobes = log_uniform(rng, 0.04, 0.2), rng.uniform(0.03, 0.2)
     pith = pith_share * np.exp(pith_lobes * waves(rng, 1, angles, (2, 6), 0.7))
@@ -49,7 +51,11 @@ def _yearly_widths(rng: Generator, wood: Wood, years: int, calm: bool) -> Field:
         slowing, spread = 0.7, 0.18
     weather = remembered(rng.standard_normal(years, np.float32), rng.uniform(0.1, 0.8))
     widths = np.exp(spread * weather - slowing * age ** rng.uniform(0.5, 1.5))
-    widths[0] *= rng.uniform(0.3, 1.1)
+    widths[0] *= rng.uniform(0.4, 1.3)
+    if wood is Wood.PINE:
+        widths[1:3] *= rng.uniform(0.9, 1.6)
+    if wood is Wood.MICROSECTION and rng.random() < 0.4:
+        widths[0] *= 2
     if not calm:
         for _ in range(rng.integers(3)):
             start = rng.integers(years // 4, years)

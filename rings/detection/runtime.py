@@ -1,0 +1,112 @@
+"""Run a model file's networks: in torch on a GPU, and in ONNX Runtime on the CPU.
+
+Importing torch takes longer than detecting five discs. So a model is translated to ONNX once, and
+later runs on the CPU take the translation from the user's cache folder.
+"""
+
+import hashlib
+import io
+import os
+import shutil
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from platformdirs import user_cache_path
+
+from rings.detection.card import Card
+
+INPUT_CHANNELS = {"locator": 3, "rings": 4}
+
+
+@dataclass(frozen=True)
+class Runtime:
+    card: Card
+    label: str
+    """The model's name and the start of its SHA-256."""
+    run: Callable[[str, NDArray[np.float32]], NDArray[np.float32]]
+    """As `Model.run`."""
+
+
+def load_runtime(path: Path, device: str = "auto") -> Runtime:
+    """Load the model at `path` onto "cpu", "cuda" or "auto"."""
+    card, content = Card.read(path), path.read_bytes()
+    label = f"{card.name} {hashlib.sha256(content).hexdigest()[:8]}"
+    # NVIDIA's driver brings nvidia-smi, so its absence answers without importing torch.
+    if device == "cuda" or (device == "auto" and shutil.which("nvidia-smi")):
+        from rings.detection.model import Model, choose_device
+
+        if choose_device(device).type == "cuda":
+            return Runtime(card, label, Model.load(path, device).run)
+    sessions = {name: _session(graph) for name, graph in _graphs(path, content).items()}
+
+    def run(network: str, pictures: NDArray[np.float32]) -> NDArray[np.float32]:
+        return np.asarray(sessions[network].run(None, {"input": pictures.transpose(0, 3, 1, 2)})[0])
+
+    return Runtime(card, label, run)
+
+
+def _graphs(path: Path, content: bytes) -> dict[str, bytes]:
+    code = Path(__file__).with_name("networks.py").read_bytes()
+    folder = user_cache_path("latewood") / hashlib.sha256(content + code).hexdigest()[:32]
+    files = {name: folder / f"{name}.onnx" for name in INPUT_CHANNELS}
+    if all(file.is_file() for file in files.values()):
+        return {name: file.read_bytes() for name, file in files.items()}
+    graphs = _translate(path)
+    # A cache that cannot be written costs time at the next start, and nothing else.
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, graph in graphs.items():
+            with NamedTemporaryFile(dir=folder, delete=False) as draft:
+                draft.write(graph)
+            Path(draft.name).replace(files[name])
+    return graphs
+
+
+def _translate(path: Path) -> dict[str, bytes]:
+    import torch
+
+    from rings.detection.model import Model
+
+    graphs = {}
+    for name, network in Model.load(path, "cpu").networks.items():
+        graph: Any = io.BytesIO()
+        # The tracing exporter warns that it is old.
+        with warnings.catch_warnings(action="ignore"):
+            torch.onnx.export(
+                network,
+                (torch.zeros(1, INPUT_CHANNELS[name], 64, 64),),
+                graph,
+                dynamo=False,
+                input_names=["input"],
+                output_names=["logits"],
+                dynamic_axes={"input": [0, 2, 3], "logits": [0, 2, 3]},
+            )
+        graphs[name] = graph.getvalue()
+    return graphs
+
+
+def _session(graph: bytes) -> Any:
+    onnxruntime = _onnxruntime()
+    options = onnxruntime.SessionOptions()
+    # Idle threads would otherwise spin, and slow the tracing that follows.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+
+
+@cache
+def _onnxruntime() -> Any:
+    """Import it with its telemetry off, which must be said before the import."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime
