@@ -11,7 +11,6 @@ from rings.geometry.ringset import Boundary, BoundaryKind, Points, RingSet
 from rings.preprocessing.disc_finder import NO_DISC
 from rings.preprocessing.unrolling import smooth_closed
 
-SMOOTHING_PX = 2.5
 LEAST_SEEN_SHARE = 0.04
 UNREADABLE_BELOW = 0.5
 CUT_OFF = (
@@ -29,7 +28,7 @@ def assemble(
     evidence: Evidence, tracing: Tracing, outline_xy: Points, method: str, model: str
 ) -> Detection:
     traces = [tracing.pith, *tracing.rings, tracing.edge]
-    steps = np.array([_smoothed(evidence, trace.steps) for trace in traces])
+    steps = np.array([evidence.smoothed(trace.steps) for trace in traces])
     steps = np.maximum.accumulate(np.minimum(steps, steps[-1]))
     kinds = [BoundaryKind.PITH] + [BoundaryKind.YEAR_END] * (len(traces) - 1)
     boundaries = [_boundary(evidence, *parts) for parts in zip(kinds, steps, traces, strict=True)]
@@ -51,7 +50,7 @@ def assemble(
         outer = int(
             np.clip(np.searchsorted(steps.mean(axis=1), trace.steps.mean()), 1, len(steps) - 1)
         )
-        fitted = np.clip(_smoothed(evidence, trace.steps), steps[outer - 1], steps[outer])
+        fitted = np.clip(evidence.smoothed(trace.steps), steps[outer - 1], steps[outer])
         candidates.append(_boundary(evidence, BoundaryKind.YEAR_END, fitted, trace))
 
     confidence = _confidence(tracing)
@@ -74,15 +73,10 @@ def assemble(
     )
 
 
-def _smoothed(evidence: Evidence, steps: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Rays crowd together near the pith, where a curve would otherwise be jagged."""
-    return smooth_closed(steps, min(SMOOTHING_PX / (2 * np.pi * steps.mean()), 0.04))
-
-
 def _boundary(
     evidence: Evidence, kind: BoundaryKind, steps: NDArray[np.float64], trace: Trace
 ) -> Boundary:
-    points_xy = np.column_stack(evidence.web.to_image(evidence.turns, steps)).astype(float)
+    points_xy = evidence.curve_xy(steps)
     columns = np.minimum(steps.astype(int), evidence.seen.shape[1] - 1)
     seen = evidence.seen[np.arange(len(steps)), columns]
     height = smooth_closed(trace.height, 1.5 / len(steps))

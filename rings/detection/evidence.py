@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from rings.detection.channels import RingChannel
 from rings.detection.result import BoundaryMap
 from rings.geometry.rays import TURN, radii_on_rays
+from rings.geometry.ringset import Points
 from rings.images.photo import Box, Photo
 from rings.preprocessing.disc_finder import box_around
 from rings.preprocessing.locating import LocatedDisc
@@ -19,6 +20,7 @@ from rings.preprocessing.unrolling import (
     network_input,
     ray_directions,
     resample_closed,
+    smooth_closed,
     wood_levels,
 )
 
@@ -31,6 +33,7 @@ NARROW_RING_STEPS = 7
 CONTEXT_ANGLES = 32
 PIECE_PIXELS = 1_500_000
 THICKEST_BARK_SHARE = 0.3
+SMOOTHING_STEPS = 3
 LARGEST_MAP_PX = 8192
 
 
@@ -45,6 +48,13 @@ class Evidence:
     @property
     def turns(self) -> NDArray[np.float64]:
         return np.linspace(0, 1, len(self.seen), endpoint=False)
+
+    def smoothed(self, steps: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Rays crowd together near the pith, where a curve would otherwise be jagged."""
+        return smooth_closed(steps, min(SMOOTHING_STEPS / (TURN * steps.mean()), 0.04))
+
+    def curve_xy(self, steps: NDArray[np.float64]) -> Points:
+        return np.column_stack(self.web.to_image(self.turns, steps)).astype(float)
 
     def boundary_map(self) -> BoundaryMap:
         """Roll the boundary probabilities up into a picture of the disc."""
