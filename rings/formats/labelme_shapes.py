@@ -67,12 +67,10 @@ def read_shapes(shapes: Sequence[Mapping[str, Any]], pith_xy: tuple[float, float
     curves.sort(key=lambda curve: area_px2(curve.points_xy))
 
     if curves:
-        centre_xy = _common_centre(curves)
-        around = [curve for curve in curves if encloses(curve.points_xy, centre_xy)]
+        pith_xy = _common_centre(curves, pith_xy)
+        around = [curve for curve in curves if encloses(curve.points_xy, pith_xy)]
         left_out["not around the pith"] += len(curves) - len(around)
         curves = around
-        if pith_xy is None or not encloses(curves[0].points_xy, pith_xy):
-            pith_xy = centre_xy
     if pith_xy is None:
         raise FormatError("The file has no closed polygon, so it holds no rings.")
     notes = tuple(
@@ -157,18 +155,25 @@ def _points(values: Any, number: int) -> Points:
     return points_xy
 
 
-def _common_centre(curves: Sequence[Curve]) -> tuple[float, float]:
-    """The middle of a curve that most curves go round. The smallest one may be a knot."""
+def _common_centre(
+    curves: Sequence[Curve], stated_xy: tuple[float, float] | None
+) -> tuple[float, float]:
+    """The stated pith or a curve's middle, whichever most curves go round.
+
+    The smallest curve may be a knot, and a stated pith may be a slip.
+    """
     polygons = np.array([shapely.polygons(curve.points_xy) for curve in curves])
     shapely.prepare(polygons)
     best_count, best_xy = -1, (0.0, 0.0)
     for index, polygon in enumerate(polygons):
-        if best_count >= len(polygons) - index:
+        if best_count > len(polygons) - index:
             break
         middle = polygon.centroid
         if not polygon.contains(middle):
             middle = polygon.point_on_surface()
         count = shapely.contains_xy(polygons[index:], middle.x, middle.y).sum()
-        if count > best_count:
+        if count >= best_count:
             best_count, best_xy = count, (middle.x, middle.y)
+    if stated_xy and sum(encloses(each.points_xy, stated_xy) for each in curves) >= best_count:
+        return stated_xy
     return best_xy

@@ -1,6 +1,7 @@
 """Tell image files apart by their content, and name the kinds that cannot be read."""
 
 import re
+import warnings
 from pathlib import Path
 
 from rings.errors import UnreadableImageError
@@ -73,7 +74,7 @@ def _makers_suffix(path: Path) -> str | None:
     """The suffix that a TIFF with a maker's own tags had before it was renamed."""
     from PIL import TiffImagePlugin
 
-    with path.open("rb") as file:
+    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
         header = file.read(8)
         if b"+" in header[2:4]:
             header += file.read(8)

@@ -30,6 +30,7 @@ _MAX_PIXELS_PER_BYTE = 500
 _HARMLESS_PIXELS = 50_000_000
 # What programs write when they know no resolution.
 _PLACEHOLDER_DPI = (25.4, 72, 96)
+_UNSUPPORTED = ("not configured", "not implemented", "unsupported", "labq")
 _SAMPLE_BYTES = {"uchar": 1, "char": 1, "ushort": 2, "short": 2, "double": 8}
 # By EXIF orientation: whether to transpose the stored picture, then mirror x, then mirror y.
 _ORIENTATIONS = {
@@ -73,11 +74,8 @@ class Photo:
             raise UnreadableImageError(f"The file cannot be opened: {error.strerror}.") from error
         if file_bytes > MAX_FILE_BYTES:
             raise UnreadableImageError(f"The file is over the limit of {MAX_FILE_BYTES >> 30} GB.")
-        # Scanners write a whole TIFF as one strip, which libtiff's own memory limit refuses.
-        options = {"unlimited": True} if kind == "tiff" else {}
-        loader = getattr(pyvips.Image, f"{kind}load")
         with decoding():
-            photo = cls(partial(loader, os.fsencode(path), fail_on="error", **options))
+            photo = cls(partial(load_stored, path, kind))
         _check_size(photo.width, photo.height, file_bytes)
         return photo
 
@@ -137,6 +135,14 @@ class Photo:
         return (y, x, height, width) if transpose else (x, y, width, height)
 
 
+def load_stored(path: Path, kind: str, access: str) -> pyvips.Image:
+    """The samples as the file stores them. `kind` is from `file_type`."""
+    # Scanners write a whole TIFF as one strip, which libtiff's own memory limit refuses.
+    options = {"unlimited": True} if kind == "tiff" else {}
+    loader = getattr(pyvips.Image, f"{kind}load")
+    return loader(os.fsencode(path), access=access, fail_on="error", **options)
+
+
 @contextmanager
 def decoding() -> Iterator[None]:
     """Report a decoder's failure in the user's terms."""
@@ -146,10 +152,10 @@ def decoding() -> Iterator[None]:
         detail = error.detail.lower()
         if "no space left" in detail or "write" in detail:
             raise OSError(error.detail.strip()) from error
-        if "not configured" in detail or "not implemented" in detail or "unsupported" in detail:
+        if any(words in detail for words in _UNSUPPORTED):
             raise UnreadableImageError(
                 "The image is stored in a way that Latewood cannot read. Save it again as an "
-                "ordinary JPEG or PNG, or as a TIFF with LZW, ZIP or no compression."
+                "ordinary JPEG or PNG, or as an RGB TIFF with LZW, ZIP or no compression."
             ) from error
         raise UnreadableImageError(
             "The image is truncated or damaged. Copy it again from the camera or scanner."

@@ -15,7 +15,7 @@ from rings.formats.labelme import LabelmeFile
 from rings.formats.labelme_shapes import Curve, Innermost, Shapes, foreign_ring_set
 from rings.geometry.ringset import Points, RingSet
 from rings.images.filetypes import file_type
-from rings.images.photo import Photo, decoding
+from rings.images.photo import Photo, decoding, load_stored
 from rings.scoring.regions import region_map
 
 BACKGROUND, BOUNDARY, CENTRE = -1, 0, 1
@@ -23,6 +23,8 @@ MAX_LABEL = 127
 """INBD casts labels to int8."""
 MAX_PIXELS = 300_000_000
 _SPECK_PIXELS = 10
+# From the centres of a region's last pixels to its edge, averaged over all directions.
+_HALF_PIXEL = 0.45
 
 Labels = NDArray[np.int32]
 
@@ -32,7 +34,8 @@ def write_label_image(path: Path, ring_set: RingSet, size_wh: tuple[int, int]) -
     if not 1 <= len(curves) <= MAX_LABEL:
         raise FormatError(f"INBD's layout holds 1 to {MAX_LABEL} curves a disc, not {len(curves)}.")
     _check_size(size_wh)
-    regions = region_map(curves, size_wh[::-1])
+    # Filling also takes the pixels that the line itself runs through.
+    regions = region_map([_grown(each, -_HALF_PIXEL) for each in curves], size_wh[::-1])
     labels = regions.astype(np.int8)
     labels[regions == 0] = BACKGROUND
     # The pixels on both sides of a change, so that the line is centred on the boundary.
@@ -53,7 +56,7 @@ def read_label_image(path: Path, innermost: Innermost | None = None) -> LabelmeF
     _check_size((photo.width, photo.height))
     if file_type(path) == "tiff":
         with decoding():
-            labels = pyvips.Image.tiffload(os.fsencode(path), fail_on="error").cast("int").numpy()
+            labels = load_stored(path, "tiff", "sequential").cast("int").numpy()
     else:
         labels = _labels_of_colours(photo.read_rgb())
     if labels.ndim != 2 or labels.max() > 10_000 or not (labels == CENTRE).any():
@@ -98,8 +101,13 @@ def _outline(inside: NDArray[np.bool_]) -> Points:
     # A staircase of pixels is 5 % longer than the curve that it stands for.
     sigma = min(2.0, len(pixels_xy) / 100)
     smooth_xy = ndimage.gaussian_filter1d(pixels_xy, sigma, axis=0, mode="wrap")
-    # The contour runs through the last pixels inside, on average 0.45 px short of the edge.
-    grown = shapely.polygons(smooth_xy).buffer(0.45).simplify(0.1)
+    return _grown(smooth_xy, _HALF_PIXEL)
+
+
+def _grown(points_xy: Points, by_px: float) -> Points:
+    grown = shapely.polygons(points_xy).buffer(by_px).simplify(0.05)
+    if grown.is_empty:
+        return points_xy
     return shapely.get_coordinates(max(shapely.get_parts(grown), key=shapely.area).exterior)[:-1]
 
 
