@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-SERVER := .venv/installed static/vendor/fetched
+SERVER := .venv/warmed static/vendor/fetched
 TOOLS := $(SERVER) node_modules/installed
 
 .PHONY: run test lint lock
@@ -33,6 +33,10 @@ $(BIN)/python:
 	$(BIN)/pip install --no-deps --requirement requirements.txt
 	$(BIN)/pip install --no-deps --editable .
 	$(BIN)/pip check
+	touch $@
+
+.venv/warmed: .venv/installed
+	$(BIN)/python tools/warm_up.py
 	touch $@
 
 static/vendor/fetched: package.json package-lock.json | $(BIN)/python

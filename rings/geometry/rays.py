@@ -15,7 +15,7 @@ _CORNER_SLACK_RAD = 1e-9
 
 
 def even_angles(count: int = 360) -> NDArray[np.float64]:
-    return np.arange(count) * (TURN / count)
+    return np.arange(count, dtype=np.float64) * (TURN / count)
 
 
 def radii_on_rays(

@@ -91,10 +91,9 @@ def measure(
     rows = []
     for ring, year in enumerate(ring_set.years, 1):
         absent = year.boundary_id is None and not year.unmeasurable
+        end = start if absent else None
         if year.boundary_id is not None:
             end = _Enclosure.of(boundaries[year.boundary_id], scale)
-        else:
-            end = start if absent else None
         area = width = None
         if absent:
             area = width = 0.0
