@@ -33,6 +33,8 @@ INSTALLED_APPS = [
     "webapp.discs",
     "webapp.annotations",
     "webapp.jobs",
+    "webapp.editor",
+    "webapp.reviews",
 ]
 
 MIDDLEWARE = [
@@ -45,6 +47,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "webapp.pages.RefusalMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 

@@ -6,7 +6,9 @@ urlpatterns = [
     path("", include("webapp.accounts.urls")),
     path("", include("webapp.projects.urls")),
     path("", include("webapp.discs.urls")),
+    path("", include("webapp.annotations.urls")),
     path("", include("webapp.jobs.urls")),
+    path("", include("webapp.editor.urls")),
     path("api/schema/", SpectacularAPIView.as_view(), name="api-schema"),
     path(
         "api/",

@@ -4,12 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
-from scipy.spatial import KDTree
+from scipy.ndimage import gaussian_filter1d
 
-from rings.editing.curves import turns_like_rays
 from rings.errors import RingsError
+from rings.geometry.crossing import with_outline_of
+from rings.geometry.rays import TURN, even_angles, points_on_rays, radii_on_rays
 from rings.geometry.ringset import Boundary, Points
 
+GRID_PX = 0.001
+"""Results lie on this grid, so that rounding them for storage cannot tangle them."""
 LEAST_OWN_SHARE = 2e-5
 """A ring with less of its area between it and a neighbour is that neighbour again."""
 
@@ -31,6 +34,7 @@ class Corridor:
 
 def fit(boundary: Boundary, corridor: Corridor) -> Boundary:
     """Untangle a boundary and stop it at its neighbours, so that it touches and never crosses."""
+    boundary = replace(boundary, points_xy=np.round(boundary.points_xy, 3))
     drawn = shapely.Polygon(boundary.points_xy)
     area = drawn if drawn.is_valid else _filled(shapely.make_valid(drawn, method="structure"))
     if not shapely.contains_xy(area, *corridor.pith_xy):
@@ -50,7 +54,7 @@ def fit(boundary: Boundary, corridor: Corridor) -> Boundary:
                 "For a year with no wood at all, insert an absent year."
             )
     if area is not drawn:
-        boundary = _along(boundary, shapely.get_coordinates(area.exterior)[:-1])
+        boundary = with_outline_of(boundary, shapely.orient_polygons(area))
     if corridor.frame_wh is None:
         return boundary
     centre = (np.array(corridor.frame_wh) - 1) / 2
@@ -58,23 +62,25 @@ def fit(boundary: Boundary, corridor: Corridor) -> Boundary:
     return replace(boundary, estimated=boundary.estimated | unseen)
 
 
+def open_limit(corridor: Corridor, held_xy: Points) -> Points:
+    """Stand in for a missing outer neighbour: the best known shape, grown to hold some places."""
+    pith_xy, angles = corridor.pith_xy, even_angles()
+    known = [each for each in (corridor.outline_xy, corridor.inner_xy) if each is not None]
+    radii = np.ones(len(angles))
+    if known:
+        radii = np.nan_to_num(radii_on_rays(known[0], pith_xy, angles), nan=1)
+        radii = gaussian_filter1d(np.maximum(radii, 1), 3, mode="wrap")
+    x, y = (np.vstack([held_xy, *known]) - pith_xy).T
+    growth = (np.hypot(x, y) / np.interp(np.arctan2(y, x), angles, radii, period=TURN)).max()
+    spare = 1.3 if corridor.outline_xy is None else 1.05
+    return points_on_rays(radii * growth * spare, pith_xy, angles)
+
+
 def _filled(area: shapely.Geometry) -> shapely.Polygon:
     """The largest piece of an area, without holes."""
-    pieces = [each for each in shapely.get_parts(area) if isinstance(each, shapely.Polygon)]
+    parts = shapely.get_parts(shapely.set_precision(area, GRID_PX))
+    pieces = [each for each in parts if isinstance(each, shapely.Polygon)]
     largest = max(pieces, key=lambda piece: piece.area, default=shapely.Polygon())
     if largest.is_empty:
         raise GestureError("That line encloses nothing.")
     return shapely.Polygon(largest.exterior)
-
-
-def _along(boundary: Boundary, points_xy: Points) -> Boundary:
-    """The boundary on new points, each as sure as the nearest old one."""
-    if not turns_like_rays(points_xy):
-        points_xy = points_xy[::-1]
-    nearest = KDTree(boundary.points_xy).query(points_xy)[1]
-    return replace(
-        boundary,
-        points_xy=points_xy,
-        confidence=boundary.confidence[nearest],
-        estimated=boundary.estimated[nearest],
-    )

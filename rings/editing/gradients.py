@@ -5,23 +5,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rings.detection.result import BoundaryMap
-from rings.images.photo import Photo
+from rings.editing.picture import Picture
 
-LONG_SIDE_PX = 2048
 ALONG_RING_RADIANS = 0.012
 
 
-def gradient_map(
-    photo: Photo, pith_xy: tuple[float, float], box_xyxy: tuple[int, int, int, int] | None = None
-) -> BoundaryMap:
+def gradient_map(picture: Picture, pith_xy: tuple[float, float]) -> BoundaryMap:
     """Ridges where brightness steps up or down, outwards from the pith.
 
     A year ends abruptly and begins gradually, so the sign of the sharper steps marks the ends.
     """
-    left, top, right, _ = box_xyxy or (0, 0, photo.width, photo.height)
-    grey = cv2.cvtColor(photo.read_rgb(LONG_SIDE_PX, box_xyxy), cv2.COLOR_RGB2GRAY)
-    image_px_per_px = (right - left) / grey.shape[1]
-    origin_xy = (left + (image_px_per_px - 1) / 2, top + (image_px_per_px - 1) / 2)
+    grey = cv2.cvtColor(picture.rgb, cv2.COLOR_RGB2GRAY)
+    origin_xy, image_px_per_px = picture.origin_xy, picture.image_px_per_px
     centre_x, centre_y = (np.subtract(pith_xy, origin_xy) / image_px_per_px).tolist()
 
     brightness = cv2.GaussianBlur(np.log(grey.astype(np.float32) + 24), (0, 0), 1.3)

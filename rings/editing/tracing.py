@@ -9,9 +9,9 @@ from scipy.ndimage import gaussian_filter1d
 
 from rings.detection.cyclic_path import FORBIDDEN, best_cyclic_path
 from rings.detection.result import BoundaryMap
-from rings.editing.band import Band, on_rays
-from rings.editing.corridor import Corridor, GestureError, fit
-from rings.editing.curves import circle, is_star_shaped
+from rings.editing.band import Band
+from rings.editing.corridor import Corridor, GestureError, fit, open_limit
+from rings.editing.curves import circle
 from rings.editing.drawing import bump, kind_of_new, splice
 from rings.editing.lanes import Grid, Lanes, blur_round
 from rings.geometry.ringset import Boundary, Points
@@ -125,31 +125,13 @@ def _band_from(
     inner_xy = circle(pith_xy, 0.01) if corridor.inner_xy is None else corridor.inner_xy
     outer_xy = corridor.outer_xy
     if outer_xy is None:
-        outer_xy = _open_limit(
+        outer_xy = open_limit(
             corridor, np.array([xy]) if holding_xy is None else np.vstack([xy, holding_xy])
         )
     rungs = 2 * np.pi * radius_px / boundary_map.image_px_per_px / RUNG_MAP_PX
     band = Band.between(inner_xy, outer_xy, pith_xy, int(np.clip(rungs, FEWEST_RUNGS, MOST_RUNGS)))
     rung, share = band.locate(xy)
     return band.starting_at(rung), share
-
-
-def _open_limit(corridor: Corridor, held_xy: Points) -> Points:
-    """Stand in for a missing outer neighbour: the best known shape, grown to hold some places."""
-    pith_xy, rays = corridor.pith_xy, 360
-    known = [each for each in (corridor.outline_xy, corridor.inner_xy) if each is not None]
-    shape_xy = on_rays(known[0], pith_xy, rays) - pith_xy if known else circle((0, 0), 1, rays)
-    radii = gaussian_filter1d(np.hypot(*shape_xy.T), 3, mode="wrap")
-    x, y = (np.vstack([held_xy, *known[1:]]) - pith_xy).T
-    held_rays = np.round(np.arctan2(y, x) / (2 * np.pi) * rays).astype(int) % rays
-    growth = (np.hypot(x, y) / radii[held_rays]).max()
-    if corridor.inner_xy is not None and not is_star_shaped(corridor.inner_xy, pith_xy):
-        growth *= 1.1
-    if corridor.outline_xy is not None:
-        radii *= 1.08 * max(growth, 1)
-    else:
-        radii *= 1.3 * growth
-    return pith_xy + radii[:, None] * circle((0, 0), 1, rays)
 
 
 def _unclaimed(lanes: Lanes, corridor: Corridor) -> Grid:

@@ -1,0 +1,1 @@
+"""The ring editor: its page, its drafts, and its tools in the API."""
