@@ -39,9 +39,7 @@ def box_of(disc: Disc) -> tuple[int, int, int, int]:
 
 
 def extras_of(disc: Disc, revision: Revision | None) -> dict[str, Any]:
-    outline_xy = revision.outline_xy if revision else None
-    if outline_xy is None or disc.outline_corrected:
-        outline_xy = disc.outline_xy
+    outline_xy = revision.outline_xy if revision else disc.outline_xy
     scale = None
     if revision and revision.mm_per_px:
         scale = {"source": "typed", **revision.scale, "mm_per_px": revision.mm_per_px}

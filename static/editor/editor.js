@@ -1,0 +1,77 @@
+// Opens the editor. Extensions import `editor`, `comparison` and `versions` from here.
+import { find, pageData } from "../js/dom.js";
+import { attempt } from "./commands.js";
+import { Editor } from "./core.js";
+import { Comparison } from "./panels/compare.js";
+import { addDiscPanel } from "./panels/disc-panel.js";
+import { addHelp } from "./panels/help.js";
+import { addRingList } from "./panels/ring-list.js";
+import { Versions } from "./panels/versions.js";
+import { addRingCommands } from "./ring-commands.js";
+import { addFinishing, showSaving } from "./saving.js";
+import { openSession } from "./session.js";
+import { Stage } from "./stage.js";
+import { defectTool, drawTool, freehandTool, outlineTool, pointsTool } from "./tools/by-hand.js";
+import { correctTool, selectTool } from "./tools/correct.js";
+import { pithTool } from "./tools/pith.js";
+import { scaleTool } from "./tools/scale.js";
+import { sectionTool } from "./tools/section.js";
+import { addLayers } from "./views/layers.js";
+import { addViewCommands, discBox } from "./views/seeing.js";
+import { UnrolledView } from "./views/unrolled.js";
+
+/** @type {import("./core.js").Page} */
+const page = pageData("editor-page");
+const query = new URLSearchParams(location.search);
+const opening = openSession(page.api, page.backup_key, {}).catch((error) => {
+  find("#hint").textContent = `The rings could not be loaded. ${error.message}`;
+  throw error;
+});
+const stage = new Stage(find("#picture"), page.image);
+const [session] = await Promise.all([opening, stage.opened]);
+
+export const editor = new Editor(page, stage, session);
+const { store, overlay } = editor;
+stage.showBox(discBox(editor), true);
+overlay.show(store.ringSet);
+store.subscribe((reason) => {
+  if (reason === "select") editor.hoveredId = null;
+  overlay.show(store.ringSet);
+  overlay.select(store.selectedBoundary?.id ?? null);
+  editor.refresh();
+});
+
+addRingList(editor);
+addDiscPanel(editor);
+export const comparison = new Comparison(editor);
+const handTools = [freehandTool, pointsTool, drawTool, pithTool, outlineTool, defectTool];
+for (const tool of [correctTool, selectTool, ...handTools, scaleTool]) editor.addTool(tool(editor));
+export const versions = new Versions(editor, comparison);
+editor.addTool(sectionTool(editor, followDetection));
+addLayers(editor);
+addRingCommands(editor);
+addViewCommands(editor);
+new UnrolledView(editor);
+addFinishing(editor, versions);
+addHelp(editor.commands);
+showSaving(editor, versions);
+
+const hasPith = editor.autosave.baseRevision !== null || editor.autosave.hasDraft;
+editor.useTool(hasPith ? "correct" : "pith");
+session.version.warnings.forEach((text, index) => {
+  editor.notify(`warning-${index}`, text, { level: "warning" });
+});
+if (query.has("x") && query.has("y")) {
+  stage.lookAt([Number(query.get("x")), Number(query.get("y"))], 3 * overlay.view.scale, true);
+}
+const ring = store.ringSet.years[Number(query.get("ring")) - 1];
+if (ring) store.select(ring.boundary_id ?? ring.id);
+find("#editor").dataset.ready = "";
+
+void attempt(followDetection);
+editor.request("POST", "prepare/", { pith_xy: store.ringSet.pith_xy }).catch(() => {});
+
+async function followDetection() {
+  const { job } = await versions.update();
+  if (job?.state === "queued" || job?.state === "running") await versions.follow(job);
+}

@@ -1,0 +1,156 @@
+// Edits, each a function from a tracing to a new one that shares all that did not change.
+import { encloses } from "../overlay/picking.js";
+import { newId } from "./ids.js";
+/** @import { Boundary, BoundaryKind, Point, RingSet, Year } from "../overlay/types.js" */
+/** @import { Tracing } from "./types.js" */
+
+/** An edit that cannot be made. The message is for the user. */
+export class Refusal extends Error {}
+
+/** @param {Tracing} tracing @param {Partial<RingSet>} changes @returns {Tracing} */
+export function changeRingSet(tracing, changes) {
+  return { ...tracing, ring_set: { ...tracing.ring_set, ...changes } };
+}
+
+/** @param {Tracing} tracing @param {string} boundaryId */
+export function positionOf(tracing, boundaryId) {
+  const position = tracing.ring_set.boundaries.findIndex(({ id }) => id === boundaryId);
+  if (position < 0) throw new Refusal("That ring is no longer there.");
+  return position;
+}
+
+/** @param {string | null} boundaryId @returns {Year} */
+function newYear(boundaryId) {
+  const flags = { uncertain: false, incomplete: false, unmeasurable: false };
+  return { id: newId(), boundary_id: boundaryId, ...flags };
+}
+
+/**
+ * Put in new boundaries, and keep the years in step: one for each year's end, in their order.
+ * @param {Tracing} tracing
+ * @param {Boundary[]} boundaries
+ * @returns {Tracing}
+ */
+function withBoundaries(tracing, boundaries) {
+  const endIds = boundaries.filter(({ kind }) => kind === "year_end").map(({ id }) => id);
+  const isEnd = new Set(endIds);
+  const years = tracing.ring_set.years.filter(
+    (year) => year.boundary_id === null || isEnd.has(year.boundary_id),
+  );
+  let place = years.length;
+  for (const id of endIds.reverse()) {
+    const found = years.findIndex((year) => year.boundary_id === id);
+    if (found < 0) years.splice(place, 0, newYear(id));
+    else place = found;
+  }
+  const kept = new Set(boundaries.map(({ id }) => id));
+  const pins = Object.fromEntries(Object.entries(tracing.pins).filter(([id]) => kept.has(id)));
+  return { ...changeRingSet(tracing, { boundaries, years }), pins };
+}
+
+/**
+ * A boundary put inside the pith's outline becomes the outline, and the old one ends a year.
+ * @param {Tracing} tracing
+ * @param {number} position
+ * @param {Boundary} boundary
+ * @param {Point[]} [pins]
+ */
+export function insertBoundary(tracing, position, boundary, pins = []) {
+  const boundaries = [...tracing.ring_set.boundaries];
+  let { kind } = boundary;
+  if (position === 0 && boundaries[0]?.kind === "pith") {
+    boundaries[0] = { ...boundaries[0], kind: "year_end" };
+    kind = "pith";
+  } else if (position > 0 && kind === "pith") {
+    kind = "year_end";
+  }
+  boundaries.splice(position, 0, { ...boundary, kind });
+  return withBoundaries({ ...tracing, pins: { ...tracing.pins, [boundary.id]: pins } }, boundaries);
+}
+
+/**
+ * @param {Tracing} tracing
+ * @param {Boundary} boundary Takes the place of the one with its id.
+ * @param {Point[]} [pins]
+ */
+export function replaceBoundary(tracing, boundary, pins = tracing.pins[boundary.id] ?? []) {
+  const boundaries = tracing.ring_set.boundaries.with(positionOf(tracing, boundary.id), boundary);
+  return withBoundaries({ ...tracing, pins: { ...tracing.pins, [boundary.id]: pins } }, boundaries);
+}
+
+/** @param {Tracing} tracing @param {string} id A boundary's, an absent year's or a defect's. */
+export function remove(tracing, id) {
+  const { boundaries, years } = tracing.ring_set;
+  /** @param {{ id: string }} each */
+  const other = (each) => each.id !== id;
+  const rest = changeRingSet(tracing, { years: years.filter(other) });
+  const defects = tracing.defects.filter(other);
+  return withBoundaries({ ...rest, defects }, boundaries.filter(other));
+}
+
+/**
+ * Give a boundary a kind or, if it has that kind, make it a year's end again.
+ * @param {Tracing} tracing
+ * @param {string} boundaryId
+ * @param {BoundaryKind} kind
+ */
+export function toggleKind(tracing, boundaryId, kind) {
+  const position = positionOf(tracing, boundaryId);
+  const boundary = tracing.ring_set.boundaries[position];
+  if (kind === "pith" && position > 0) {
+    throw new Refusal("Only the innermost line can be the pith's outline.");
+  }
+  return replaceBoundary(tracing, {
+    ...boundary,
+    kind: boundary.kind === kind ? "year_end" : kind,
+  });
+}
+
+/**
+ * @param {Tracing} tracing
+ * @param {string} yearId
+ * @param {"uncertain" | "incomplete" | "unmeasurable"} flag
+ */
+export function toggleYearFlag(tracing, yearId, flag) {
+  const years = tracing.ring_set.years.map((year) =>
+    year.id === yearId ? { ...year, [flag]: !year[flag] } : year,
+  );
+  return changeRingSet(tracing, { years });
+}
+
+/**
+ * Insert a wholly absent year just outside a boundary or another absent year.
+ * @param {Tracing} tracing
+ * @param {string | null} besideId With none, the year goes outside the last ring.
+ * @param {"outside" | "inside"} side
+ */
+export function insertAbsentYear(tracing, besideId, side = "outside") {
+  const { boundaries, years } = tracing.ring_set;
+  const own = years.findIndex((year) => (year.boundary_id ?? year.id) === besideId);
+  const position = boundaries.findIndex(({ id }) => id === besideId);
+  let place = years.length;
+  if (own >= 0) {
+    place = side === "outside" ? own + 1 : own;
+  } else if (position >= 0) {
+    const inner = new Set(boundaries.slice(0, position).map(({ id }) => id));
+    place = 1 + years.findLastIndex((year) => inner.has(year.boundary_id ?? ""));
+  }
+  const year = newYear(null);
+  return { tracing: changeRingSet(tracing, { years: years.toSpliced(place, 0, year) }), year };
+}
+
+/** @param {Tracing} tracing @param {string} boundaryId */
+export function confirmBoundary(tracing, boundaryId) {
+  const boundary = tracing.ring_set.boundaries[positionOf(tracing, boundaryId)];
+  return replaceBoundary(tracing, { ...boundary, confidence: boundary.confidence.map(() => 1) });
+}
+
+/**
+ * Move the pith. Rings must surround it, so those that would not are removed.
+ * @param {Tracing} tracing
+ * @param {Point} pithXy
+ */
+export function movePith(tracing, pithXy) {
+  const around = tracing.ring_set.boundaries.filter((each) => encloses(each.points_xy, pithXy));
+  return withBoundaries(changeRingSet(tracing, { pith_xy: pithXy }), around);
+}

@@ -1,0 +1,69 @@
+// What the editor draws besides the rings themselves.
+import { toScreen } from "../overlay/ring-overlay.js";
+import { strokeBoundaries, strokeLine, visibleRuns } from "../overlay/strokes.js";
+import { shownCandidates } from "../tools/correct.js";
+import { TOOL_PEN, closed, drawDots, drawLabel, strokePlaces } from "../tools/marks.js";
+import { magnifier } from "./magnifier.js";
+/** @import { Editor } from "../core.js" */
+/** @import { Layer } from "../overlay/ring-overlay.js" */
+
+const CANDIDATE_PEN = { colour: "rgb(255 255 255 / 0.6)", width: 1, dash: [8, 8] };
+const HOVER_PEN = { colour: "#ffffff", width: 2.5, casing: true };
+const OUTLINE_PEN = { colour: "#9dff7a", width: 2, dash: [12, 5], casing: true };
+
+/** @param {Editor} editor */
+export function addLayers(editor) {
+  const { store, stage, overlay, gestures } = editor;
+
+  /** @type {Layer} */
+  function candidates(context, view) {
+    for (const candidate of shownCandidates(editor)) {
+      for (const { xy } of visibleRuns(candidate, view)) strokeLine(context, xy, CANDIDATE_PEN);
+    }
+  }
+
+  /** @type {Layer} */
+  function hovered(context, view) {
+    if (!stage.pointerXy || editor.hoveredId === store.selectedId) return;
+    const all = [...store.ringSet.boundaries, ...editor.candidates];
+    const line = all.find(({ id }) => id === editor.hoveredId);
+    if (line) strokeBoundaries(context, view, [line], HOVER_PEN);
+  }
+
+  /** @type {Layer} */
+  function defects(context, view) {
+    for (const { id, kind, points_xy: places } of store.tracing.defects) {
+      const pen = id === store.selectedId ? TOOL_PEN : { colour: "#ff8ad8", width: 1.5 };
+      strokePlaces(context, view, closed(places), pen);
+      context.fillStyle = "rgb(255 138 216 / 0.22)";
+      context.fill();
+      drawLabel(context, view, places[0], kind);
+    }
+  }
+
+  /** @type {Layer} */
+  function outline(context, view) {
+    const places = store.tracing.outline_xy;
+    if (places && stage.tool?.id === "outline")
+      strokePlaces(context, view, closed(places), OUTLINE_PEN);
+  }
+
+  /** @type {Layer} */
+  function pins(context, view) {
+    drawDots(context, view, store.tracing.pins[store.selectedId ?? ""] ?? []);
+  }
+
+  /** @type {Layer} */
+  function waiting(context, view) {
+    for (const { places } of gestures.waiting) {
+      strokePlaces(context, view, places, { ...TOOL_PEN, dash: [3, 3] });
+      context.beginPath();
+      context.arc(...toScreen(view, places[0]), 8, 0, 2 * Math.PI);
+      context.stroke();
+      if (gestures.stalled) drawLabel(context, view, places[0], "waiting for the server");
+    }
+  }
+
+  const layers = [candidates, hovered, defects, outline, pins, waiting];
+  for (const layer of [...layers, stage.drawTool, magnifier(stage)]) overlay.addLayer(layer);
+}
