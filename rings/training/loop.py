@@ -1,43 +1,31 @@
-"""The training loop, for either network, on drawn discs mixed with real ones."""
+"""The training loop, for any network, on drawn discs mixed with real ones."""
 
+import copy
+import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from statistics import fmean
+from typing import Any
 
 import numpy as np
 import torch
 from numpy.random import Generator
-from torch import Tensor, nn
+from torch import nn
 
 from rings.training import locator_lessons, ring_lessons
-from rings.training.drawing.noise import Field, log_uniform
-from rings.training.labelled import LabelledDisc, new_drawn, photographed_again
-from rings.training.optimiser import ConvolutionMuon
-
-Lesson = tuple[Field, Field]
-SHUFFLED_LESSONS = 400
-WARM_UP_STEPS = 30
-
-
-@dataclass(frozen=True)
-class Course:
-    """How one network is taught."""
-
-    lessons: Callable[[Generator, LabelledDisc, bool], Iterator[Lesson]]
-    loss: Callable[[Tensor, Tensor], Tensor]
-    radius_range_px: tuple[int, int]
-    batch_size: int
-
+from rings.training.course import AnyLesson, Course, on_stacked
+from rings.training.drawing.noise import log_uniform
+from rings.training.labelled import LabelledDisc
 
 COURSES = {
     "locator": Course(
         locator_lessons.locator_lessons,
-        locator_lessons.locator_loss,
+        on_stacked(locator_lessons.locator_loss),
         locator_lessons.RADIUS_RANGE_PX,
         batch_size=8,
     ),
     "rings": Course(
         ring_lessons.ring_lessons,
-        ring_lessons.ring_loss,
+        on_stacked(ring_lessons.ring_loss),
         ring_lessons.RADIUS_RANGE_PX,
         batch_size=6,
     ),
@@ -46,70 +34,79 @@ COURSES = {
 
 def train(
     network: nn.Module,
-    course: Course,
+    course: Course[Any],
     steps: int,
     real_discs: Sequence[LabelledDisc] = (),
     *,
     real_share: float = 0.5,
     pace: float = 1,
     seed: int = 0,
+    validation_discs: Sequence[LabelledDisc] = (),
+    validate_every: int = 100,
+    on_validation: Callable[[float], None] = lambda _: None,
 ) -> Iterator[float]:
-    """Train `network` in place, yielding each step's loss. `pace` scales the learning rates."""
-    device = next(network.parameters()).device
-    optimisers = _optimisers(network, pace)
+    """Train `network` in place, yielding each step's loss. `pace` scales the learning rates.
 
-    def rate(step: int) -> float:
-        return min((step + 1) / WARM_UP_STEPS, 1, (1 - step / steps) / 0.6)
-
-    schedules = [torch.optim.lr_scheduler.LambdaLR(each, rate) for each in optimisers]
+    With `validation_discs`, the network ends with the weights that had the lowest loss on them.
+    """
+    optimisers = course.optimisers(network, pace)
+    taught = [each for one in optimisers for group in one.param_groups for each in group["params"]]
+    network.requires_grad_(False)
+    for parameter in taught:
+        parameter.requires_grad_(True)
+    schedules = [
+        torch.optim.lr_scheduler.LambdaLR(each, lambda step: course.rate(step, steps))
+        for each in optimisers
+    ]
     lessons = _shuffled_lessons(np.random.default_rng(seed), course, real_discs, real_share, steps)
-    network.train()
-    for _ in range(steps):
-        batch = zip(*(next(lessons) for _ in range(course.batch_size)), strict=True)
-        inputs, targets = (torch.from_numpy(np.stack(part)).to(device) for part in batch)
-        loss = course.loss(network(inputs.permute(0, 3, 1, 2)), targets)
+    lowest, best_weights = math.inf, None
+    for step in range(1, steps + 1):
+        loss = course.loss(network.train(), [next(lessons) for _ in range(course.batch_size)])
         network.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
-        nn.utils.clip_grad_norm_(network.parameters(), 2)
+        nn.utils.clip_grad_norm_(taught, 2)
         for stepper in (*optimisers, *schedules):
             stepper.step()
+        if validation_discs and (step % validate_every == 0 or step == steps):
+            on_validation(measured := validation_loss(network, course, validation_discs))
+            if measured < lowest:
+                lowest, best_weights = measured, copy.deepcopy(network.state_dict())
         yield loss.item()
+    if best_weights:
+        network.load_state_dict(best_weights)
     network.eval()
 
 
-def _optimisers(network: nn.Module, pace: float) -> list[torch.optim.Optimizer]:
-    """Muon for inner convolutions; AdamW for the rest, and gently for a pretrained encoder."""
-    kernels, pretrained, rest = [], [], []
-    for name, parameter in network.named_parameters():
-        if name.startswith("encoder."):
-            pretrained.append(parameter)
-        elif parameter.ndim == 4 and not name.startswith("head."):
-            kernels.append(parameter)
-        else:
-            rest.append(parameter)
-    groups = [{"params": rest, "lr": 3e-3 * pace}, {"params": pretrained, "lr": 6e-4 * pace}]
-    return [
-        ConvolutionMuon(kernels, lr=0.012 * pace, weight_decay=0.03),
-        torch.optim.AdamW(groups, weight_decay=0, fused=True),
-    ]
+@torch.no_grad()
+def validation_loss(
+    network: nn.Module, course: Course[Any], discs: Sequence[LabelledDisc]
+) -> float:
+    """The mean loss on the same lessons from `discs` each time."""
+    rng, size, losses = np.random.default_rng(0), course.batch_size, []
+    network.eval()
+    for disc in discs:
+        lessons = list(course.lessons(rng, disc, True))
+        batches = (lessons[start : start + size] for start in range(0, len(lessons), size))
+        losses += [course.loss(network, batch).item() for batch in batches]
+    return fmean(losses)
 
 
 def _shuffled_lessons(
     rng: Generator,
-    course: Course,
+    course: Course[AnyLesson],
     real_discs: Sequence[LabelledDisc],
     real_share: float,
     steps: int,
-) -> Iterator[Lesson]:
+) -> Iterator[AnyLesson]:
     """Each disc is costly and gives many lessons, so they wait in a pile and are drawn at random."""
-    pile: list[Lesson] = []
+    pile: list[AnyLesson] = []
     while True:
-        while len(pile) < min(SHUFFLED_LESSONS, steps * course.batch_size):
+        while len(pile) < min(course.pile_size, steps * course.batch_size):
             radius_px = log_uniform(rng, *course.radius_range_px)
             real = len(real_discs) > 0 and rng.random() < real_share
             if real:
-                disc = photographed_again(rng, real_discs[rng.integers(len(real_discs))], radius_px)
+                disc = course.retake(rng, real_discs[rng.integers(len(real_discs))], radius_px)
             else:
-                disc = new_drawn(rng, radius_px)
+                disc = course.draw(rng, radius_px)
             pile.extend(course.lessons(rng, disc, real))
         yield pile.pop(rng.integers(len(pile)))

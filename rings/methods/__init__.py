@@ -1,0 +1,1 @@
+"""The published methods: CS-TRD, DeepCS-TRD and INBD."""

@@ -1,0 +1,1 @@
+"""The spider web of CS-TRD and DeepCS-TRD, as docs/cstrd-specification.md states it."""

@@ -1,0 +1,1 @@
+"""CS-TRD (Marichal and others): rings from edges, with no model."""

@@ -1,0 +1,1 @@
+"""DeepCS-TRD (Marichal and others) at its paper's settings."""

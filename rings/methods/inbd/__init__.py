@@ -1,0 +1,1 @@
+"""Iterative Next Boundary Detection (Gillert and others)."""
