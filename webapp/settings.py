@@ -94,7 +94,7 @@ else:
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-CELERY_BROKER_URL = env.text("REDIS_URL", "filesystem://")
+CELERY_BROKER_URL = env.text("REDIS_URL", "filesystem://localhost")
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {}
 if not env.text("REDIS_URL"):
     BROKER_DIR = DATA_DIR / "broker"
@@ -179,8 +179,7 @@ SPECTACULAR_SETTINGS = {
 
 USE_I18N = False
 TIME_ZONE = env.text("LATEWOOD_TIME_ZONE", "UTC")
-DATE_FORMAT = "j M Y"
-DATETIME_FORMAT = "j M Y, H:i T"
+FORMAT_MODULE_PATH = "webapp.formats"
 
 LOGGING = {
     "version": 1,
@@ -191,6 +190,7 @@ LOGGING = {
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},
+        "pyvips": {"level": "ERROR"},  # A damaged image is reported to whoever uploaded it.
         "waitress.queue": {"level": "ERROR"},  # Every zoom asks for more tiles than threads.
     },
 }

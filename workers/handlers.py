@@ -16,6 +16,7 @@ logger = logging.getLogger(__name__)
 HANDLERS = {
     "prepare": "workers.prepare.prepare_image",
     "detect": "workers.detect.detect_rings",
+    "delete_files": "workers.cleaning.delete_files",
 }
 """Each takes an `Attempt`, is safe to run twice, and stores within `attempt.finishing()`.
 They are imported when first used, so that only a worker that needs torch loads it."""

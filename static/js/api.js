@@ -13,7 +13,7 @@ export class ApiError extends Error {
   }
 }
 
-export const UNREACHABLE = "The server cannot be reached.";
+const UNREACHABLE = "The server cannot be reached.";
 
 /** Signing in again, in any tab, changes the token, so it is read from the cookie each time. */
 export function csrfToken() {
@@ -24,7 +24,7 @@ export function csrfToken() {
  * @param {number} status
  * @param {any} body DRF gives a detail, or lists of messages by field.
  */
-export function refusal(status, body) {
+function refusal(status, body) {
   if (status === 401) return new ApiError("You were signed out. Sign in again.", status, body);
   /** @type {(value: any) => string[]} */
   const sentences = (value) =>
@@ -59,4 +59,29 @@ export async function api(method, url, body, options = {}) {
   const answer = isJson ? JSON.parse(text) : null;
   if (!response.ok) throw refusal(response.status, answer);
   return answer;
+}
+
+/**
+ * Send a file, with progress, which `fetch` cannot report. Throws an ApiError.
+ * @param {string} url
+ * @param {File} file
+ * @param {(sentBytes: number) => void} onProgress
+ * @returns {Promise<any>}
+ */
+export function upload(url, file, onProgress) {
+  const body = new FormData();
+  body.append("file", file, file.name);
+  return new Promise((resolve, reject) => {
+    const request = new XMLHttpRequest();
+    request.open("POST", url);
+    request.responseType = "json";
+    request.setRequestHeader("X-CSRFToken", csrfToken());
+    request.upload.onprogress = ({ loaded }) => onProgress(Math.min(loaded, file.size));
+    request.onerror = () => reject(new ApiError(UNREACHABLE, 0));
+    request.onload = () =>
+      request.status < 300
+        ? resolve(request.response)
+        : reject(refusal(request.status, request.response));
+    request.send(body);
+  });
 }

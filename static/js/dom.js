@@ -66,11 +66,15 @@ export function toastError(error) {
   toast(error instanceof Error ? error.message : String(error), "error");
 }
 
-/** Fetch this page again, and put in each `data-live` element that has changed. */
-export async function refreshLiveParts() {
+/**
+ * Fetch this page again, and put in each `data-live` element that has changed.
+ * @param {() => void} [beforeChange] For noting what the user has done in the meantime.
+ */
+export async function refreshLiveParts(beforeChange) {
   const response = await fetch(location.href);
   if (!response.ok || response.redirected) return location.reload();
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+  beforeChange?.();
   for (const part of fresh.querySelectorAll("[data-live]")) {
     const old = document.getElementById(part.id);
     if (old && !old.isEqualNode(part)) old.replaceWith(part);

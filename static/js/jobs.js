@@ -1,6 +1,7 @@
 /** Following background work. */
 
 import { api, ApiError } from "./api.js";
+import { delegate, toastError } from "./dom.js";
 
 /**
  * @typedef {object} Job
@@ -48,4 +49,21 @@ export async function watchJob({ id }, onProgress) {
     onProgress?.(job);
     await pause(job.state === "running" ? 200 : 400);
   }
+}
+
+/**
+ * Make each button with `data-post` send a POST to that API address.
+ * @param {() => Promise<void> | void} onDone
+ */
+export function enablePostButtons(onDone) {
+  delegate("click", "[data-post]", async (button) => {
+    button.toggleAttribute("disabled", true);
+    try {
+      await api("POST", button.dataset.post ?? "", {});
+      await onDone();
+    } catch (error) {
+      toastError(error);
+    }
+    button.toggleAttribute("disabled", false);
+  });
 }

@@ -7,7 +7,22 @@ delegate("click", "[data-open]", (button) => {
   find(`#${button.dataset.open}`, HTMLDialogElement).showModal();
 });
 delegate("click", "[data-close]", (button) => button.closest("dialog")?.close());
-delegate("change", "[data-submit-on-change]", (field) => field.closest("form")?.requestSubmit());
+delegate("change", "[data-submit-on-change]", (marked, { target }) => {
+  // A dialog inside the form has a button of its own.
+  const dialog = /** @type {Element} */ (target).closest("dialog");
+  if (!dialog || dialog.contains(marked)) marked.closest("form")?.requestSubmit();
+});
+delegate("input", "[data-tick-all]", (master) => {
+  for (const box of master.closest("table")?.querySelectorAll("input:enabled") ?? []) {
+    if (box instanceof HTMLInputElement) box.checked = master.matches(":checked");
+  }
+});
+// Enter would press the form's first button, which in a shared form belongs to another action.
+delegate("keydown", "form dialog input", (field, event) => {
+  if (/** @type {KeyboardEvent} */ (event).key !== "Enter") return;
+  event.preventDefault();
+  /** @type {HTMLElement | null | undefined} */ (field.closest("dialog")?.querySelector(".primary"))?.click();
+});
 delegate("submit", "[data-confirm]", (form, event) => {
   if (!confirm(form.dataset.confirm)) event.preventDefault();
 });

@@ -3,14 +3,18 @@
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
+from webapp.accounts.access import require
 from webapp.accounts.models import Invitation, Lab, Membership, Role, User
 from webapp.errors import RefusedError
 
 
-@transaction.atomic
-def found_lab(user: User, name: str) -> Lab:
+def require_server_admin(user: User) -> None:
     if not user.is_superuser:
         raise PermissionDenied("Only the person who set up this server can found a lab.")
+
+
+@transaction.atomic
+def found_lab(user: User, name: str) -> Lab:
     lab = Lab.objects.create(name=name)
     Membership.objects.create(lab=lab, user=user, role=Role.ADMIN)
     return lab
@@ -22,12 +26,15 @@ def change_role(membership: Membership, role: Role) -> None:
         _step_down(membership)
     if role == Role.VIEWER:
         _unassign(membership)
-    Membership.objects.filter(pk=membership.pk).update(role=role)
+    membership.role = role
+    membership.save(update_fields=["role"])
 
 
 @transaction.atomic
-def remove_member(membership: Membership) -> None:
-    """Their revisions stay, under their name."""
+def remove_member(membership: Membership, by: User) -> None:
+    """Anyone may leave, and an admin may remove anyone. Their revisions stay, under their name."""
+    if membership.user_id != by.pk:
+        require(membership, Role.ADMIN)
     _step_down(membership)
     _unassign(membership)
     membership.delete()

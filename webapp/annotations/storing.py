@@ -11,7 +11,7 @@ from django.db.models import Max
 from django.dispatch import Signal
 
 from rings.geometry.ringset import Boundary, BoundaryKind, Points, RingSet
-from rings.geometry.validation import validate
+from rings.geometry.validation import validate, validate_structure
 from rings.measurement.table import measure
 from webapp.accounts.models import User
 from webapp.annotations.loading import load_ring_set
@@ -64,7 +64,7 @@ def store_revision(
 
     With `current` false the revision is only kept, and a detection becomes the disc's proposal.
     """
-    validate(ring_set)
+    validate_structure(ring_set)
     # Measure what will be read back, so that a later export gives the same numbers.
     ring_set = replace(ring_set, boundaries=tuple(map(_as_stored, ring_set.boundaries)))
     inherited = {name: getattr(parent, name) for name in Details.__annotations__} if parent else {}
@@ -84,11 +84,13 @@ def store_revision(
         **{**inherited, **details},
     )
     boundaries = _boundary_rows(revision, ring_set.boundaries, rejected=False)
-    years = _year_rows(revision, ring_set)
     revision.lines_digest = _lines_digest(revision, ring_set, boundaries)
+    if not (parent and parent.lines_digest == revision.lines_digest):
+        validate(ring_set)
     revision.corrected = origin != Origin.DETECTION
     if parent and origin != Origin.DETECTION:
         _trace_changes(revision, parent, boundaries)
+    years = _year_rows(revision, ring_set)
     boundaries += _boundary_rows(revision, candidates, rejected=True)
 
     with transaction.atomic():

@@ -16,6 +16,7 @@ from webapp.accounts.models import User
 from webapp.discs.models import Disc, Image
 from webapp.jobs.models import Queue
 from webapp.jobs.queueing import enqueue
+from webapp.projects.bin import restore
 from webapp.projects.models import Project
 from webapp.storage import delete_folder, scratch_folder
 
@@ -69,8 +70,8 @@ def _known_disc(project: Project, sha256: str) -> Disc | None:
     discs = project.discs.filter(image__sha256=sha256).order_by("pk")
     disc = discs.filter(binned_at=None).first() or discs.first()
     if disc and disc.binned_at:
-        disc.binned_at = disc.binned_by = None
-        disc.save(update_fields=["binned_at", "binned_by"])
+        restore(discs.filter(pk=disc.pk))
+        disc.refresh_from_db()
     return disc
 
 

@@ -1,6 +1,7 @@
 """Uploaded images, the discs that they show, and the trees that those were cut from."""
 
 import uuid
+from typing import TYPE_CHECKING
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
@@ -10,6 +11,12 @@ from django.utils import timezone
 from webapp.accounts.models import Lab, LabOwned, User
 from webapp.fields import PointsField
 from webapp.projects.models import Binnable, Project
+
+if TYPE_CHECKING:
+    from webapp.annotations.models import Revision
+
+HEIGHT_RANGE_M = (-10, 120)
+"""From a root to above the tallest tree, so that breast height in centimetres is refused."""
 
 
 class Tree(LabOwned):
@@ -99,7 +106,9 @@ class Disc(Binnable):
     tree = models.ForeignKey(Tree, models.PROTECT, null=True, blank=True, related_name="discs")
     species = models.CharField(max_length=120, blank=True)
     height_m = models.FloatField(
-        null=True, blank=True, validators=[MinValueValidator(-10), MaxValueValidator(130)]
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(HEIGHT_RANGE_M[0]), MaxValueValidator(HEIGHT_RANGE_M[1])],
     )
     felling_date = models.DateField(null=True, blank=True)
     notes = models.TextField(blank=True, max_length=5000)
@@ -119,6 +128,9 @@ class Disc(Binnable):
         User, models.SET_NULL, null=True, blank=True, related_name="assigned_discs"
     )
     created_at = models.DateTimeField(default=timezone.now)
+
+    shown: "Revision | None"
+    """The revision for the user to whom `listing.load_for_list` gave this disc."""
 
     def __str__(self) -> str:
         return self.name

@@ -1,5 +1,6 @@
 """Watching, retrying and cancelling a job."""
 
+from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -8,6 +9,7 @@ from rest_framework.response import Response
 from webapp.accounts.access import require
 from webapp.accounts.models import Role
 from webapp.api import GatedView
+from webapp.errors import RefusedError
 from webapp.jobs.models import Job
 from webapp.jobs.queueing import cancel, retry
 
@@ -25,10 +27,10 @@ class JobBaseView(GatedView[Job]):
     model = Job
     serializer_class = JobSerializer
 
-    def controlled_job(self) -> Job:
+    def controlled_job(self) -> QuerySet[Job]:
         if self.target.disc_id is None:  # Work for the whole lab, which only admins start.
             require(self.target, Role.ADMIN)
-        return self.target
+        return Job.objects.filter(pk=self.target.pk)
 
     def answer(self) -> Response:
         return Response(JobSerializer(self.target).data)
@@ -42,13 +44,15 @@ class JobView(JobBaseView):
 class RetryView(JobBaseView):
     @extend_schema(request=None)
     def post(self, request: Request, pk: int) -> Response:
-        retry(self.controlled_job())
+        if not retry(self.controlled_job()):
+            raise RefusedError("Only a failed or cancelled job can be tried again.")
+        self.target.refresh_from_db()
         return self.answer()
 
 
 class CancelView(JobBaseView):
     @extend_schema(request=None)
     def post(self, request: Request, pk: int) -> Response:
-        cancel(Job.objects.filter(pk=self.controlled_job().pk))
+        cancel(self.controlled_job())
         self.target.refresh_from_db()
         return self.answer()

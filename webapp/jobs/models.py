@@ -64,3 +64,7 @@ class Job(LabOwned):
     @property
     def unfinished(self) -> bool:
         return self.state in UNFINISHED
+
+    @property
+    def stopped(self) -> bool:
+        return self.state in (JobState.FAILED, JobState.CANCELLED)

@@ -8,7 +8,6 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from webapp.accounts.models import User
-from webapp.errors import RefusedError
 from webapp.jobs.broker import wake
 from webapp.jobs.models import UNFINISHED, Job, JobState, Queue
 
@@ -36,14 +35,16 @@ def enqueue(
     return job
 
 
-def retry(job: Job) -> None:
-    stopped = Job.objects.filter(pk=job.pk, state__in=[JobState.FAILED, JobState.CANCELLED])
-    if not stopped.update(
+def retry(jobs: QuerySet[Job]) -> int:
+    """Queue those that failed or were cancelled again."""
+    stopped = jobs.filter(state__in=[JobState.FAILED, JobState.CANCELLED])
+    queues = set(stopped.values_list("queue", flat=True))
+    count = stopped.update(
         state=JobState.QUEUED, stage="", progress=0, crashes=0, error="", finished_at=None
-    ):
-        raise RefusedError("Only a failed or cancelled job can be tried again.")
-    transaction.on_commit(partial(wake, job.queue))
-    job.refresh_from_db()
+    )
+    for queue in queues:
+        transaction.on_commit(partial(wake, queue))
+    return count
 
 
 def cancel(jobs: QuerySet[Job]) -> int:

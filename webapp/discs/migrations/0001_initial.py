@@ -53,7 +53,7 @@ class Migration(migrations.Migration):
                 ('outline_corrected', models.BooleanField(default=False, help_text='A person drew the outline, so detection keeps to it.')),
                 ('site', models.CharField(blank=True, max_length=120)),
                 ('species', models.CharField(blank=True, max_length=120)),
-                ('height_m', models.FloatField(blank=True, null=True, validators=[django.core.validators.MinValueValidator(-10), django.core.validators.MaxValueValidator(130)])),
+                ('height_m', models.FloatField(blank=True, null=True, validators=[django.core.validators.MinValueValidator(-10), django.core.validators.MaxValueValidator(120)])),
                 ('felling_date', models.DateField(blank=True, null=True)),
                 ('notes', models.TextField(blank=True, max_length=5000)),
                 ('review_state', models.CharField(choices=[('draft', 'Draft'), ('submitted', 'Submitted'), ('changes_requested', 'Changes requested'), ('approved', 'Approved')], default='draft', max_length=20)),

@@ -1,0 +1,51 @@
+/** A project's page: uploads, selection, and a list that follows the workers. */
+
+import { find, refreshLiveParts, toastError } from "./dom.js";
+import { enablePostButtons, getPatiently, pause } from "./jobs.js";
+import { enableSelection, showSelection, tickedIds } from "./selection.js";
+import { enableUploads } from "./uploads.js";
+
+let following = false;
+let changed = false;
+
+/** Keep the list current until no disc is being worked on. */
+async function follow() {
+  changed = true;
+  if (following) return;
+  following = true;
+  try {
+    while (changed || Number(find("#activity").dataset.working)) {
+      changed = false;
+      const { url = "", version } = find("#activity").dataset;
+      const activity = await getPatiently(url);
+      if (activity.version !== version) await refreshList();
+      else activity.running.forEach(showStage);
+      await pause(activity.working > 3 ? 1000 : 300);
+    }
+  } catch (error) {
+    toastError(error);
+  }
+  following = false;
+}
+
+async function refreshList() {
+  let ticked;
+  await refreshLiveParts(() => (ticked = tickedIds()));
+  showSelection(ticked);
+  if (document.querySelector("[data-disc]")) find("#filter-bar").hidden = false;
+}
+
+/** @param {{ disc: number, stage: string, progress: number }} job */
+function showStage({ disc, stage, progress }) {
+  const item = document.querySelector(`[data-disc="${disc}"]`);
+  if (stage) item?.querySelector("[data-stage]")?.replaceChildren(stage);
+  item?.querySelector("progress")?.setAttribute("value", `${progress}`);
+}
+
+const input = document.getElementById("photos");
+if (input instanceof HTMLInputElement) {
+  enableUploads(input, follow);
+  enableSelection();
+  enablePostButtons(() => void follow());
+}
+if (Number(find("#activity").dataset.working)) follow();

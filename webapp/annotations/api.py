@@ -1,0 +1,140 @@
+"""Revisions, their rings and tables, and the actions that make new ones."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.utils.http import content_disposition_header
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, status
+from rest_framework.mixins import ListModelMixin
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from rings.formats.csv_table import table_records
+from rings.geometry.serialization import ring_set_to_dict
+from webapp.annotations.detections import queue_detection, settle_proposal
+from webapp.annotations.export import table_csv
+from webapp.annotations.loading import load_ring_set, load_table
+from webapp.annotations.models import Revision
+from webapp.annotations.scale import ScaleUnit, set_scale, to_mm_per_px
+from webapp.annotations.visibility import visible_revisions
+from webapp.api import DownloadView, GatedView
+from webapp.discs.models import Disc
+from webapp.jobs.api import JobSerializer
+
+
+class RevisionSerializer(serializers.ModelSerializer):
+    author_name = serializers.CharField(source="author", allow_null=True, read_only=True)
+    age_is_minimum = serializers.BooleanField(read_only=True)
+
+    class Meta:
+        model = Revision
+        fields = [
+            *["id", "disc", "number", "parent", "origin", "author", "author_name", "note"],
+            *["created_at", "is_proposal", "corrected", "method", "model", "settings"],
+            *["confidence", "warnings", "mm_per_px", "last_year", "year_count", "age_is_minimum"],
+        ]
+
+
+class MeasuredRevisionSerializer(RevisionSerializer):
+    table = serializers.SerializerMethodField(help_text="A row a year, as in the CSV.")
+
+    class Meta(RevisionSerializer.Meta):
+        fields = [*RevisionSerializer.Meta.fields, "table"]
+
+    def get_table(self, revision: Revision) -> list[dict[str, Any]]:
+        return table_records(load_table(revision))
+
+
+class HistoryView(ListModelMixin, GatedView[Disc]):
+    model = Disc
+    serializer_class = RevisionSerializer
+
+    def get_queryset(self) -> QuerySet[Revision]:
+        return visible_revisions(self.user).filter(disc=self.target).defer("sketch", "outline_xy")
+
+    @extend_schema(responses=RevisionSerializer(many=True))
+    def get(self, request: Request, pk: int) -> Response:
+        """The disc's revisions, oldest first."""
+        return self.list(request)
+
+
+class RevisionView(GatedView[Revision]):
+    model = Revision
+    serializer_class = MeasuredRevisionSerializer
+
+    def get(self, request: Request, pk: int) -> Response:
+        """A revision with its measurements."""
+        return Response(MeasuredRevisionSerializer(self.target).data)
+
+
+class RingsView(GatedView[Revision]):
+    model = Revision
+
+    @extend_schema(responses=OpenApiTypes.OBJECT)
+    def get(self, request: Request, pk: int) -> Response:
+        """`pith_xy`, `boundaries` and `years`, innermost first, in the image's pixels."""
+        return Response(ring_set_to_dict(load_ring_set(self.target)))
+
+
+class TableCsvView(DownloadView[Revision]):
+    model = Revision
+
+    @extend_schema(responses={(200, "text/csv"): OpenApiTypes.STR})
+    def get(self, request: Request, pk: int) -> HttpResponse:
+        name = " ".join(self.target.disc.name.split())
+        response = HttpResponse(table_csv(self.target), "text/csv; charset=utf-8")
+        response["Content-Disposition"] = content_disposition_header(True, f"{name}.csv") or ""
+        return response
+
+
+class DetectSerializer(serializers.Serializer):
+    pith_xy = serializers.ListField(
+        child=serializers.FloatField(),
+        min_length=2,
+        max_length=2,
+        default=None,
+        allow_null=True,
+        help_text="In the image's pixels. Without it the pith is looked for.",
+    )
+
+
+class DetectView(GatedView[Disc]):
+    model = Disc
+
+    @extend_schema(request=DetectSerializer, responses={202: JobSerializer})
+    def post(self, request: Request, pk: int) -> Response:
+        """Detect again. If a person has worked on the rings, the result is only a proposal."""
+        pith_xy = self.validated(DetectSerializer)["pith_xy"]
+        job = queue_detection(self.target, self.user, pith_xy=pith_xy and tuple(pith_xy))
+        return Response(JobSerializer(job).data, status.HTTP_202_ACCEPTED)
+
+
+class TypedScaleSerializer(serializers.Serializer):
+    value = serializers.FloatField(allow_null=True, help_text="Null removes the scale.")
+    unit = serializers.ChoiceField(ScaleUnit.choices, default=ScaleUnit.MM_PER_PX)
+
+
+class ScaleView(GatedView[Disc]):
+    model = Disc
+
+    @extend_schema(request=TypedScaleSerializer, responses=MeasuredRevisionSerializer)
+    def put(self, request: Request, pk: int) -> Response:
+        """Store the disc's rings as a new revision with this scale."""
+        body = self.validated(TypedScaleSerializer)
+        mm_per_px = None if body["value"] is None else to_mm_per_px(body["value"], body["unit"])
+        revision = set_scale(self.target, self.user, mm_per_px)
+        return Response(MeasuredRevisionSerializer(revision).data)
+
+
+class ProposalView(GatedView[Revision]):
+    model = Revision
+    accept = False
+
+    @extend_schema(request=None, responses={204: None})
+    def post(self, request: Request, pk: int) -> Response:
+        """Settle a proposal. The history keeps both it and the rings beside which it stood."""
+        settle_proposal(self.target, self.user, accept=self.accept)
+        return Response(status=status.HTTP_204_NO_CONTENT)

@@ -1,0 +1,120 @@
+"""A project's page, and what it does to many discs at once."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.template.defaultfilters import pluralize
+from django.views.decorators.http import require_POST, require_safe
+
+from rings.images.photo import MAX_FILE_BYTES
+from webapp.accounts.access import fetch, signed_in
+from webapp.accounts.models import Role
+from webapp.annotations.detections import queue_detection
+from webapp.annotations.scale import set_scale
+from webapp.discs.details import edit_discs
+from webapp.discs.forms import BulkDetailsForm, ScaleForm
+from webapp.discs.listing import SORTS, DiscFilter, discs_of, load_for_list, selected_discs
+from webapp.errors import RefusedError
+from webapp.jobs.models import Job
+from webapp.jobs.queueing import retry
+from webapp.pages import go_back
+from webapp.projects.bin import move_to_bin
+from webapp.projects.bin_views import offer_undo
+from webapp.projects.dashboard import activity
+from webapp.projects.models import Project
+
+DISCS_A_PAGE = 60
+COLUMNS = (
+    "name",
+    "site",
+    "tree",
+    "species",
+    "height_m",
+    "felling_date",
+    "years",
+    "state",
+    "assignee",
+)
+
+
+@require_safe
+def project_page(request: HttpRequest, pk: int) -> HttpResponse:
+    user = signed_in(request)
+    project = fetch(user, Project, pk)
+    now = activity(project)  # Before the list, so that no change can fall between the two.
+    discs, filters = discs_of(project), DiscFilter(request.GET)
+    ids = filters.apply(discs, user).values_list("pk", flat=True)
+    page = Paginator(ids, DISCS_A_PAGE).get_page(request.GET.get("page"))
+    pairs = discs.values_list("site", "species").distinct()
+    sort = filters.cleaned_data["sort"] or "name"
+    context = {
+        "project": project,
+        "activity": now,
+        "filters": filters,
+        "page": page,
+        "discs": load_for_list(user, list(page)),
+        "as_table": request.GET.get("view") == "table",
+        "sort": sort,
+        "columns": [
+            (name, SORTS[name][0], f"-{name}" if sort == name else name) for name in COLUMNS
+        ],
+        "sites": sorted({site for site, _ in pairs if site}),
+        "species": sorted({species for _, species in pairs if species}),
+        "members": project.lab.members(Role.ANNOTATOR),
+        "details_form": BulkDetailsForm(prefix="details"),
+        "scale_form": ScaleForm(),
+        "max_file_bytes": MAX_FILE_BYTES,
+    }
+    return render(request, "discs/list.html", context)
+
+
+def _discs(count: int) -> str:
+    return f"{count:,} disc{pluralize(count)}"
+
+
+@require_POST
+def edit_selected(request: HttpRequest, pk: int) -> HttpResponse:
+    project = fetch(signed_in(request), Project, pk, Role.ANNOTATOR)
+    changes = BulkDetailsForm(request.POST, prefix="details").changes()
+    count = edit_discs(project.lab_id, selected_discs(request, project), changes)
+    messages.success(request, f"Changed {_discs(count)}.")
+    return go_back(request)
+
+
+@require_POST
+def scale_selected(request: HttpRequest, pk: int) -> HttpResponse:
+    project = fetch(signed_in(request), Project, pk, Role.ANNOTATOR)
+    mm_per_px = ScaleForm(request.POST).mm_per_px()
+    if mm_per_px is None:
+        raise RefusedError("Type a scale.")
+    discs, refusals = selected_discs(request, project), []
+    for disc in discs:
+        try:
+            set_scale(disc, signed_in(request), mm_per_px, source="shared")
+        except RefusedError as error:
+            refusals.append(f"{disc}: {error}")
+    messages.success(request, f"Set the scale of {_discs(len(discs) - len(refusals))}.")
+    if refusals:
+        messages.warning(request, f"Left out {_discs(len(refusals))}. {refusals[0]}")
+    return go_back(request)
+
+
+@require_POST
+def detect_selected(request: HttpRequest, pk: int) -> HttpResponse:
+    project = fetch(signed_in(request), Project, pk, Role.ANNOTATOR)
+    discs = selected_discs(request, project)
+    prepared = list(discs.exclude(image__width_px=None).select_related("image", "project"))
+    count = retry(Job.objects.filter(pk__in=discs.filter(image__width_px=None).values("job")))
+    for disc in prepared:
+        queue_detection(disc, signed_in(request), urgent=False)
+    messages.success(request, f"Queued {_discs(count + len(prepared))}. Corrections are kept.")
+    return go_back(request)
+
+
+@require_POST
+def bin_selected(request: HttpRequest, pk: int) -> HttpResponse:
+    project = fetch(signed_in(request), Project, pk, Role.ANNOTATOR)
+    count, moment = move_to_bin(selected_discs(request, project), signed_in(request))
+    offer_undo(request, f"Moved {_discs(count)} to the bin.", project.lab_id, moment)
+    return go_back(request)

@@ -1,0 +1,75 @@
+import math
+
+from django import template
+from django.utils.html import escape, format_html
+from django.utils.safestring import mark_safe
+
+from rings.measurement.table import RingRow
+from webapp.discs.image_api import thumbnail_url
+from webapp.discs.models import Disc
+
+register = template.Library()
+
+FLAGS = ("absent", "uncertain", "incomplete", "unmeasurable")
+DOUBTFUL_BELOW = 0.5
+
+
+@register.filter
+def measured(value: float | None) -> str:
+    """Three digits at least, so that a shrub's ring of 4 µm does not show as 0."""
+    if value is None:
+        return "–"
+    if value == 0:
+        return "0"
+    decimals = max(0, 2 - math.floor(math.log10(abs(value))))
+    return f"{value:,.{decimals}f}".replace(",", "\N{NARROW NO-BREAK SPACE}")
+
+
+@register.filter
+def percent(share: float | None) -> str:
+    if share is None:
+        return "–"
+    return "<1 %" if 0 < share < 0.01 else f"{share * 100:.0f} %"
+
+
+@register.simple_tag
+def thumbnail(disc: Disc) -> str:
+    """The photo around the disc, under a sketch of the rings that `load_for_list` chose."""
+    image = disc.image
+    if not image.prepared:
+        return ""
+    sketch = disc.shown.sketch if disc.shown else {}
+    whole = [0, 0, image.width_px, image.height_px]
+    left, top, right, bottom = sketch.get("box_xyxy") or disc.box_xyxy or whole
+    margin = round(0.07 * max(right - left, bottom - top)) if sketch else 0
+    view = left - margin, top - margin, right - left + 2 * margin, bottom - top + 2 * margin
+    return format_html(
+        '<svg viewBox="{} {} {} {}" aria-hidden="true">'
+        '<image href="{}" width="{}" height="{}" preserveAspectRatio="none"/><path d="{}"/></svg>',
+        *view,
+        thumbnail_url(image),
+        image.width_px,
+        image.height_px,
+        sketch.get("path", ""),
+    )
+
+
+@register.simple_tag
+def ring_row(row: RingRow) -> str:
+    """Built here, as a template is slow over a thousand rings. It holds no user text."""
+    mark = "≈" if row.estimated_share else ""
+    sizes = (row.width, row.area, row.cumulative_area, row.perimeter)
+    cells = [str(row.ring), *([] if row.year is None else [_calendar_year(row.year)])]
+    cells += [(mark if size else "") + measured(size) for size in sizes]
+    flags = [flag for flag in FLAGS if getattr(row, flag)]
+    if row.estimated_share:
+        flags.append(f"{escape(percent(row.estimated_share))} est.")
+    elif row.confidence is not None and row.confidence < DOUBTFUL_BELOW:
+        flags.append("doubtful")
+    numbers = "".join(f'<td class="number">{cell}</td>' for cell in cells)
+    badges = " ".join(f'<span class="badge warning">{flag}</span>' for flag in flags)
+    return mark_safe(f"<tr>{numbers}<td>{badges}</td></tr>")
+
+
+def _calendar_year(astronomical: int) -> str:
+    return str(astronomical) if astronomical > 0 else f"{1 - astronomical} BC"

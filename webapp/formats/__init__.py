@@ -1,0 +1,1 @@
+"""How pages write dates: see FORMAT_MODULE_PATH."""
