@@ -1,11 +1,11 @@
-"""Blind double annotation, from its start to the merge. `models.hidden_revisions` hides the work."""
+"""Blind double annotation, from start to merge. `models.hidden_revisions` hides the work."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import F, Max
+from django.db.models import F, Max, QuerySet
 
 from rings.geometry.ringset import RingSet
 from webapp.accounts.models import User
@@ -15,13 +15,19 @@ from webapp.annotations.storing import Details, store_revision
 from webapp.discs.models import Disc, ReviewState
 from webapp.errors import ConflictError, RefusedError
 from webapp.jobs.models import UNFINISHED
+from webapp.projects.models import Project
 from webapp.reviews.cases import Case, open_case
 from webapp.reviews.models import Action, BlindTracing, BlindTrial, Stage
-from webapp.reviews.moves import IN_REVIEW, actor_of, has_draft, submit
+from webapp.reviews.moves import IN_REVIEW, actor_of, check_finished, submit
 from webapp.reviews.pairing import agreement_of, merge_rings, pair_rings
 from webapp.reviews.parts import MEASURES, parts_of
 
 SIDES = ("first", "second")
+
+
+def trials_of(project: Project) -> QuerySet[BlindTrial]:
+    trials = BlindTrial.objects.filter(disc__project=project, disc__binned_at=None)
+    return trials.select_related("disc").prefetch_related("tracings__tracer")
 
 
 def start(case: Case, tracers: Sequence[User], *, from_model: bool = True) -> None:
@@ -35,10 +41,10 @@ def start(case: Case, tracers: Sequence[User], *, from_model: bool = True) -> No
         raise RefusedError("This disc is under review. Finish or withdraw that first.")
     if not disc.image.prepared or disc.jobs.filter(state__in=UNFINISHED).exists():
         raise RefusedError("This disc's image or detection is not ready yet.")
-    if has_draft(disc):
-        raise RefusedError("Someone has an unfinished draft of this disc.")
     after_number = disc.revisions.aggregate(last=Max("number"))["last"] or 0
     keeper = _only_tracer(disc) if current and current.corrected else None
+    if case.drafting & {each.pk for each in tracers} - {keeper}:
+        raise RefusedError("One of the two has an unfinished draft, which shows the disc's rings.")
     fresh = _fresh_start(disc, current, from_model)
     trial = case.trial = BlindTrial.objects.create(
         disc=disc,
@@ -125,6 +131,7 @@ def hand_in(case: Case) -> None:
         raise RefusedError("You are not tracing this disc blind.")
     if tracing.handed_in:
         return
+    check_finished(case)
     if not tracing.latest.year_count:
         raise RefusedError("Your tracing has no rings yet.")
     tracing.handed_in = True
@@ -205,7 +212,7 @@ def merge(
     )
     with open_case(disc.pk, user, parts=True) as case:
         _credit_tracers(case, list(tracings.values()))
-        if case.state == ReviewState.DRAFT:
+        if case.state == ReviewState.DRAFT and user.pk not in case.drafting:
             submit(case)
     return revision, mended
 

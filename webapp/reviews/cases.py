@@ -14,6 +14,7 @@ from django.db.models import QuerySet
 from webapp.accounts.models import Membership, User
 from webapp.annotations.models import Revision
 from webapp.discs.models import Disc, ReviewState
+from webapp.editor.models import Draft
 from webapp.errors import RefusedError
 from webapp.projects.models import Project
 from webapp.reviews.ledger import Change, Jury
@@ -43,6 +44,8 @@ class Case:
     trial: BlindTrial | None
     jury: Jury
     actor: User | None
+    drafting: set[int]
+    """Those with unfinished work on it in the editor."""
     changes: dict[str, Change]
     parts: dict[int | None, Parts]
     """Of the current and the approved revision, if they were asked for."""
@@ -117,6 +120,10 @@ def load_cases(discs: Sequence[Disc], actor: User | None, *, parts: bool = False
     )
     for lab_id, user_id, role in members.values_list("lab", "user", "role"):
         roles[lab_id][user_id] = role
+    drafting = defaultdict(set)
+    drafts = Draft.objects.filter(disc__in=discs, finished_as=None)
+    for disc_id, author_id in drafts.values_list("disc", "author"):
+        drafting[disc_id].add(author_id)
     known_parts = parts_of(revisions.values()) if parts else {}
 
     def case_of(disc: Disc) -> Case:
@@ -130,6 +137,7 @@ def load_cases(discs: Sequence[Disc], actor: User | None, *, parts: bool = False
             trial=trials.get(disc.pk),
             jury=Jury(roles[project.lab_id], project.approvals_required, dict(review.authors)),
             actor=actor,
+            drafting=drafting[disc.pk],
             changes={key: Change(**values) for key, values in review.changes.items()},
             parts=known_parts,
         )

@@ -2,6 +2,7 @@
 
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
+from django.urls import reverse
 from django.utils import timezone
 
 from webapp.accounts.models import LabOwned, User
@@ -191,6 +192,11 @@ class BlindTrial(models.Model):
 
     def __str__(self) -> str:
         return f"blind tracing of disc {self.disc_id}"
+
+    def get_absolute_url(self) -> str:
+        first, second = (each.latest_id for each in self.tracings.all())
+        query = {"first": first, "second": second}
+        return reverse("reviews:compare", args=[self.disc_id], query=query)
 
 
 class BlindTracing(models.Model):

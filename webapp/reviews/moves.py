@@ -5,8 +5,7 @@ from collections.abc import Collection
 from django.core.exceptions import PermissionDenied
 
 from webapp.accounts.models import User
-from webapp.annotations.detections import work_in_progress
-from webapp.discs.models import Disc, ReviewState
+from webapp.discs.models import ReviewState
 from webapp.errors import ConflictError, RefusedError
 from webapp.reviews.cases import Case
 from webapp.reviews.ledger import Change
@@ -29,8 +28,9 @@ def check_seen(case: Case, revision_id: int | None) -> None:
         raise ConflictError("Someone has changed this disc since you opened it. Look at it again.")
 
 
-def has_draft(disc: Disc) -> bool:
-    return any(answer for _, answer in work_in_progress.send(Disc, disc=disc))
+def check_finished(case: Case) -> None:
+    if actor_of(case).pk in case.drafting:
+        raise RefusedError("You have an unfinished draft of this disc. Finish it in the editor.")
 
 
 def assign(case: Case, **people: User | None) -> None:
@@ -66,6 +66,7 @@ def submit(
     actor, current = actor_of(case), case.current
     if case.state not in (ReviewState.DRAFT, ReviewState.CHANGES_REQUESTED):
         raise RefusedError(f"This disc is already {case.state}.")
+    check_finished(case)
     if current is None or not current.year_count:
         raise RefusedError("This disc has no rings yet.")
     _check_reviewer(case, reviewer)

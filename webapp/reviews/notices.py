@@ -1,5 +1,6 @@
 """News for the bell, and by mail for those who ask."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -8,15 +9,20 @@ from django.conf import settings
 from django.core.mail import send_mail
 from django.db import transaction
 from django.db.models import QuerySet
+from django.http import HttpRequest
 from django.urls import reverse
+from rest_framework.request import Request
 
-from webapp.accounts.access import reachable
+from webapp.accounts.access import reachable, signed_in
 from webapp.accounts.models import User
+from webapp.errors import RefusedError
 from webapp.jobs.models import Queue
 from webapp.jobs.queueing import enqueue
 from webapp.reviews.models import MailWish, Notice, Task
 
-MAIL = "mail-notices"
+logger = logging.getLogger(__name__)
+
+MAIL = "mail_notices"
 APPROVED, COMMENT = "approved", "comment"
 WORDS = {
     Task.TRACE: "{discs}: assigned to you",
@@ -47,16 +53,27 @@ def notices_for(user: User) -> QuerySet[Notice]:
     return reachable(user, Notice).filter(user=user).select_related("disc", "actor")
 
 
+def mark_seen(user: User, *, up_to: int) -> None:
+    unseen = user.notices.filter(seen=False, pk__lte=up_to)
+    if unseen.exists():  # Showing a page should not wait for SQLite's one writer.
+        unseen.update(seen=True)
+
+
 def mail_is_set_up() -> bool:
     return bool(settings.EMAIL_HOST)
 
 
-def wish_for_mail(user: User, site_url: str | None) -> None:
-    """With no address of the site, stop the mail."""
-    if site_url is None:
+def wish_for_mail(request: HttpRequest | Request, *, wanted: bool) -> None:
+    user = signed_in(request)
+    if not wanted:
         MailWish.objects.filter(user=user).delete()
-    else:
-        MailWish.objects.update_or_create(user=user, defaults={"site_url": site_url.rstrip("/")})
+        return
+    if not mail_is_set_up():
+        raise RefusedError("This server sends no mail. Its keeper can set LATEWOOD_SMTP_HOST.")
+    if not user.email:
+        raise RefusedError("Your account has no mail address. Add one on your account page.")
+    site_url = request.build_absolute_uri("/").rstrip("/")
+    MailWish.objects.update_or_create(user=user, defaults={"site_url": site_url})
 
 
 @transaction.atomic
@@ -85,8 +102,12 @@ def send_news(actor: User | None, news: Iterable[News]) -> None:
         enqueue(MAIL, Queue.LIGHT, lab_id=first.disc.project.lab_id, user=actor or first.user)
 
 
-def mail_notices() -> None:
-    """One message a person, with all that they have neither seen nor been sent."""
+def mail_notices() -> int:
+    """One message a person, with all that they have neither seen nor been sent.
+
+    Says how many could not be sent. Their notices go out with the next.
+    """
+    failures = 0
     unsent = Notice.objects.filter(to_mail=True, seen=False)
     for wish in MailWish.objects.filter(user__in=unsent.values("user")).select_related("user"):
         # Claimed one by one, so that two workers send no notice twice.
@@ -102,6 +123,8 @@ def mail_notices() -> None:
         body = "\n".join([*lines, "", f"Your queue, where you can also stop these: {queue_url}"])
         try:
             send_mail(f"Latewood: {lines[-1]}", body, None, [wish.user.email])
-        except OSError:
+        except OSError as error:
+            logger.warning("No mail could be sent to user %s: %s", wish.pk, error)
             Notice.objects.filter(pk__in=[each.pk for each in notices]).update(to_mail=True)
-            raise
+            failures += 1
+    return failures

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import count
+from operator import itemgetter
 from statistics import fmean
 
 import numpy as np
@@ -163,14 +163,12 @@ def merge_rings(rings: Sequence[Ring], frame: RingSet) -> tuple[RingSet, int]:
     A ring whose id is taken gets a new one.
     """
     taken: set[str] = set()
-    rings = [_with_free_ids(ring, taken) for ring in rings]
-    # Lines take their places by size. Absent years stay between the places that they had.
-    lines = sorted(
-        (ring for ring in rings if ring.boundary),
-        key=lambda ring: area_px2(ring.boundary.points_xy) if ring.boundary else 0,
-    )
-    places = count()
-    ordered = [lines[next(places)] if ring.boundary else ring for ring in rings]
+    sized, size_px2 = [], 0.0
+    for ring in rings:
+        # An absent year stays just outside the ring before it.
+        size_px2 = area_px2(ring.boundary.points_xy) if ring.boundary else size_px2
+        sized.append((size_px2, _with_free_ids(ring, taken)))
+    ordered = [ring for _, ring in sorted(sized, key=itemgetter(0))]
     boundaries = tuple(ring.boundary for ring in ordered if ring.boundary)
     years = tuple(ring.year for ring in ordered if ring.year)
     return untangle(replace(frame, boundaries=boundaries, years=years))

@@ -114,7 +114,8 @@ def measure_parts(revision: Revision) -> Parts:
         parts["scale"] = Part(repr(float(revision.mm_per_px)), scale)
     if revision.last_year is not None:
         dating = _digest([revision.last_year, revision.dating])
-        parts["dating"] = Part(dating, f"Last year {revision.last_year}")
+        year = revision.last_year if revision.last_year > 0 else f"{1 - revision.last_year} BC"
+        parts["dating"] = Part(dating, f"Last year {year}")
     if revision.radii:
         parts["radii"] = Part(_digest(revision.radii), "Measuring paths")
     return parts
