@@ -34,6 +34,7 @@ INSTALLED_APPS = [
     "webapp.annotations",
     "webapp.jobs",
     "webapp.editor",
+    "webapp.datasets",
     "webapp.reviews",
 ]
 
@@ -171,6 +172,7 @@ SPECTACULAR_SETTINGS = {
     "DESCRIPTION": "Make a token on your account page and send `Authorization: Token …`.",
     "VERSION": "1",
     "COMPONENT_SPLIT_REQUEST": True,
+    "POSTPROCESSING_HOOKS": [],  # Choices stay in place, and need no names of their own.
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
     "SWAGGER_UI_DIST": STATIC_URL + "vendor/swagger-ui",

@@ -16,6 +16,10 @@ logger = logging.getLogger(__name__)
 HANDLERS = {
     "prepare": "workers.prepare.prepare_image",
     "detect": "workers.detect.detect_rings",
+    "mail_notices": "workers.mail.send_notices",
+    "export_dataset": "webapp.datasets.exporting.run_export",
+    "preview_import": "webapp.datasets.importing.run_preview",
+    "import_dataset": "webapp.datasets.importing.run_import",
     "delete_files": "workers.cleaning.delete_files",
 }
 """Each takes an `Attempt`, is safe to run twice, and stores within `attempt.finishing()`.

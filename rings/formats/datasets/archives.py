@@ -14,8 +14,8 @@ from rings.images.filetypes import IMAGE_SUFFIXES
 
 MAX_FILES = 100_000
 MAX_UNPACKED_BYTES = 100 * 1024**3
-MAX_RING_FILE_BYTES = 512 * 1024**2
-"""For anything but an image, since those files are read whole."""
+MAX_TEXT_BYTES = {".json": 512 * 1024**2, ".csv": 64 * 1024**2, ".txt": 64 * 1024**2}
+"""These are read whole. A ring file may embed its image."""
 MAX_RATIO = 100
 # Below this a zip may compress as well as it likes: label images reach 1,000 to 1.
 _HARMLESS_BYTES = 1024**3
@@ -98,6 +98,6 @@ def _safe_path(member: zipfile.ZipInfo) -> PurePosixPath:
         raise FormatError("The zip has a password. Zip the files again without one.")
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise FormatError("The zip is not compressed with Deflate. Zip it again with that method.")
-    if path.suffix.lower() in (".json", ".csv", ".txt") and member.file_size > MAX_RING_FILE_BYTES:
-        raise FormatError(f"{name} is over the limit of {MAX_RING_FILE_BYTES >> 20} MB.")
+    if member.file_size > (limit := MAX_TEXT_BYTES.get(path.suffix.lower(), MAX_UNPACKED_BYTES)):
+        raise FormatError(f"{name} is over the limit of {limit >> 20} MB.")
     return path

@@ -1,5 +1,6 @@
 """Read a listed disc: its image, and its rings in that image's pixels."""
 
+import math
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -55,8 +56,11 @@ def read_disc(entry: Entry, scratch: Path, innermost: Innermost | None = None) -
 
     ring_set = file.ring_set
     innermost_xy = ring_set.boundaries[0].points_xy if ring_set.boundaries else None
-    if entry.pith_xy and innermost_xy is not None and encloses(innermost_xy, entry.pith_xy):
-        ring_set = replace(ring_set, pith_xy=entry.pith_xy)
+    # A table that only repeats the ring file's pith does so with fewer digits.
+    listed_xy = entry.pith_xy or ring_set.pith_xy
+    moved = math.dist(listed_xy, ring_set.pith_xy) > 0.01
+    if moved and innermost_xy is not None and encloses(innermost_xy, listed_xy):
+        ring_set = replace(ring_set, pith_xy=listed_xy)
     scale = file.mm_per_px or entry.mm_per_px
     file = replace(file, ring_set=ring_set, mm_per_px=scale, embedded_image=None)
     return DatasetDisc(entry, image_path, file)

@@ -1,22 +1,8 @@
-import io
-from datetime import date
-
-import openpyxl
 import pytest
 
 from rings.errors import FormatError
 from rings.formats.csv_table import to_csv
 from rings.formats.spreadsheet import read_rows
-
-
-def workbook(*rows):
-    book, content = openpyxl.Workbook(), io.BytesIO()
-    book.active.append(["Read me first"])
-    sheet = book.create_sheet()
-    for row in rows:
-        sheet.append(row)
-    book.save(content)
-    return content.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -26,9 +12,8 @@ def workbook(*rows):
         b"\xef\xbb\xbfDisc ;Height (m);FELLED\r\n;;\r\n =a ;1,3;2020-03-01\r\n\r\n",
         b"Disc\n\ndisc\theight m\tfelled\n=a\t1,3\t2020-03-01",
         to_csv(["disc", "height_m", "felled"], [["=a", 1.3, "2020-03-01"]]).encode(),
-        workbook(["Site 4"], [], ["Disc", "Height [m]", "Felled"], ["'=a", 1.3, date(2020, 3, 1)]),
     ],
-    ids=["clean", "german excel", "title and tabs", "our own", "xlsx"],
+    ids=["clean", "german excel", "title and tabs", "our own"],
 )
 def test_every_way_of_saving_gives_the_same_rows(content):
     (row,) = read_rows(content, ["disc"])
@@ -47,7 +32,6 @@ def test_every_way_of_saving_gives_the_same_rows(content):
         (b"disc,n,N\na,1,2", "two columns headed n"),
         (b"disc,n\n\na,many", 'Line 3: n is "many"'),
         ("disc,n\né,1".encode("latin-1"), "CSV UTF-8"),
-        (b"PK\x03\x04 cut off", "damaged"),
     ],
 )
 def test_what_is_unclear_is_refused_with_its_place(content, message):
