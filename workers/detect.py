@@ -6,8 +6,9 @@ from functools import cache
 from django.conf import settings
 
 from rings.detection.detector import Detector
-from rings.errors import ModelError
+from rings.errors import RingsError
 from rings.images.photo import Photo
+from rings.training.drawing.example import example_disc
 from webapp.annotations.detections import save_boundary_map, store_detection
 from webapp.discs.models import Disc
 from webapp.jobs.running import Attempt
@@ -27,10 +28,10 @@ def _detector() -> Detector:
 
 
 def warm_up() -> None:
-    """Load the model before anyone waits for it."""
+    """Load the model and the compiled code before anyone waits for them."""
     try:
-        _detector()
-    except ModelError as error:  # Each job will fail with this, where its user sees it.
+        _detector().detect(Photo.from_array(example_disc(size_px=400, years=5).rgb))
+    except RingsError as error:  # A broken model fails each job too, where its user sees why.
         logging.getLogger(__name__).error("%s", error)
 
 

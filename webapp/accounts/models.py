@@ -30,7 +30,7 @@ class Role(models.TextChoices):
 
 class UserManager(DjangoUserManager["User"]):
     def get_by_natural_key(self, username: str | None) -> "User":
-        return self.get(username=User.normalize_username(username or ""))
+        return self.get(username=User.normalize_username(username))
 
 
 class User(AbstractUser):
@@ -48,7 +48,7 @@ class User(AbstractUser):
     @classmethod
     def normalize_username(cls, username: Any) -> Any:
         # Phones capitalise the first letter typed.
-        return unicodedata.normalize("NFKC", username).strip().lower()
+        return unicodedata.normalize("NFKC", username or "").strip().lower()
 
     def get_full_name(self) -> str:
         return str(self)
@@ -58,7 +58,7 @@ class User(AbstractUser):
 
 def attempted_username(request: HttpRequest, credentials: dict[str, Any] | None) -> str:
     """The name that the sign-in limit counts under, whatever its letter case."""
-    return User.normalize_username((credentials or request.POST).get("username") or "")
+    return User.normalize_username((credentials or request.POST).get("username"))
 
 
 class LabOwned(models.Model):

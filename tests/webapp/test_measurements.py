@@ -1,0 +1,97 @@
+import csv
+import io
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from tests.fixtures.web import circles, client_for
+
+
+def table_csv(client, disc):
+    disc.refresh_from_db()
+    response = client.get(f"/api/revisions/{disc.current_revision_id}/table.csv")
+    return list(csv.DictReader(io.StringIO(response.text)))
+
+
+@pytest.mark.parametrize(
+    ("typed", "unit"),
+    [
+        ("0.25", "mm_per_px"),
+        ("0,25", "mm_per_px"),
+        ("250", "um_per_px"),
+        ("4", "px_per_mm"),
+        ("101.6", "dpi"),
+    ],
+)
+def test_a_typed_scale_gives_the_same_millimetres_in_page_api_and_csv(cast, make_disc, typed, unit):
+    disc, annotator = make_disc(), client_for(cast.annotator)
+    assert "area_px2" in table_csv(annotator, disc)[0]
+    page = annotator.post(
+        f"/discs/{disc.pk}/scale/", {"value": typed, "unit": unit}, format="multipart", follow=True
+    )
+
+    row = table_csv(annotator, disc)[1]
+    in_api = annotator.get(f"/api/revisions/{disc.current_revision_id}/").json()["table"][1]
+    assert in_api["area_mm2"] == pytest.approx(math.pi * (20**2 - 10**2), rel=1e-3)
+    assert float(row["area_mm2"]) == pytest.approx(in_api["area_mm2"], rel=1e-7)
+    assert f">{in_api['area_mm2']:.0f}</td>" in page.text
+    assert (row["method"], row["model"], row["revision"]) == ("deepcstrd-fast", "given-rings", "2")
+    assert row["review"] == "not reviewed"
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [
+        ("1,200", "could be 1200 or 1.200"),
+        ("0", "positive"),
+        ("nan", "not a number"),
+        ("600", "Check the unit"),
+    ],
+)
+def test_a_doubtful_scale_is_refused_with_the_cause(cast, make_disc, typed, cause):
+    disc = make_disc()
+    page = client_for(cast.annotator).post(
+        f"/discs/{disc.pk}/scale/",
+        {"value": typed, "unit": "mm_per_px"},
+        format="multipart",
+        follow=True,
+    )
+    assert cause in page.text
+    assert disc.revisions.count() == 1
+
+
+def test_the_api_sets_and_removes_a_scale(cast, make_disc):
+    url, annotator = f"/api/discs/{make_disc().pk}/scale/", client_for(cast.annotator)
+    assert annotator.put(url, {"value": 254, "unit": "dpi"}).json()["mm_per_px"] == pytest.approx(
+        0.1
+    )
+    assert "width_px" in annotator.put(url, {"value": None}).json()["table"][0]
+
+
+def test_rings_beside_an_estimated_line_are_flagged(cast, make_disc):
+    rings = circles()
+    pith, first, second, third = rings.boundaries
+    second = replace(second, estimated=np.arange(180) < 45)
+    disc = make_disc(rings=replace(rings, boundaries=(pith, first, second, third)))
+    viewer = client_for(cast.viewer)
+
+    shares = [float(row["estimated_share"]) for row in table_csv(viewer, disc)]
+    assert shares == pytest.approx([0, 0.25, 0.25], abs=1e-4)
+    assert viewer.get(disc.get_absolute_url()).text.count("25 % est.") == 2
+
+
+def test_a_name_stays_text_in_pages_headers_and_spreadsheets(cast, make_disc):
+    name = '=1+1 <script>"\nü'
+    disc, viewer = make_disc(name), client_for(cast.viewer)
+    assert table_csv(viewer, disc)[0]["disc"] == "'" + name
+    for url in disc.get_absolute_url(), cast.project.get_absolute_url():
+        assert "&lt;script&gt;" in viewer.get(url).text
+        assert '<script>"' not in viewer.get(url).text
+
+
+@pytest.mark.parametrize("pith_xy", [[400, 10], [-3, 10], ["NaN", 10], [1]])
+def test_a_pith_outside_the_picture_is_refused(cast, make_disc, pith_xy):
+    url = f"/api/discs/{make_disc().pk}/detect/"
+    assert client_for(cast.annotator).post(url, {"pith_xy": pith_xy}).status_code == 400
