@@ -6,6 +6,7 @@ import numpy as np
 import shapely
 from scipy.ndimage import gaussian_filter1d
 
+from rings.editing.curves import is_star_shaped
 from rings.errors import RingsError
 from rings.geometry.crossing import with_outline_of
 from rings.geometry.rays import TURN, even_angles, points_on_rays, radii_on_rays
@@ -65,6 +66,10 @@ def fit(boundary: Boundary, corridor: Corridor) -> Boundary:
 def open_limit(corridor: Corridor, held_xy: Points) -> Points:
     """Stand in for a missing outer neighbour: the best known shape, grown to hold some places."""
     pith_xy, angles = corridor.pith_xy, even_angles()
+    if corridor.inner_xy is not None and not is_star_shaped(corridor.inner_xy, pith_xy):
+        inner = shapely.Polygon(corridor.inner_xy)
+        width_px = 2 * shapely.distance(inner, shapely.points(held_xy)).max() + inner.length / 100
+        return np.asarray(shapely.get_coordinates(_filled(inner.buffer(width_px)).exterior)[:-1])
     known = [each for each in (corridor.outline_xy, corridor.inner_xy) if each is not None]
     radii = np.ones(len(angles))
     if known:

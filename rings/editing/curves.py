@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from rings.geometry.rays import even_angles, points_on_rays
+from rings.geometry.rays import TURN, even_angles, points_on_rays
 from rings.geometry.ringset import Points
 
 
@@ -33,12 +33,25 @@ def turns_like_rays(ring_xy: Points) -> bool:
     return bool(shapely.LinearRing(ring_xy).is_ccw)
 
 
+def _swept_turns(ring_xy: Points, centre_xy: tuple[float, float]) -> NDArray[np.float64]:
+    x, y = (closed(ring_xy) - centre_xy).T
+    return np.diff(np.unwrap(np.arctan2(y, x))) / TURN
+
+
+def turns_about(ring_xy: Points, centre_xy: tuple[float, float]) -> int:
+    """The winding number."""
+    return round(_swept_turns(ring_xy, centre_xy).sum())
+
+
 def is_star_shaped(ring_xy: Points, centre_xy: tuple[float, float]) -> bool:
     """Whether rays from the centre cross the polygon once, a tremor of the hand aside."""
-    x, y = (closed(ring_xy) - centre_xy).T
-    swept = np.abs(np.diff(np.unwrap(np.arctan2(y, x)))).sum()
-    return bool(abs(swept - 2 * np.pi) < 0.02)
+    return bool(abs(np.abs(_swept_turns(ring_xy, centre_xy)).sum() - 1) < 0.003)
 
 
 def circle(centre_xy: tuple[float, float], radius_px: float, count: int = 64) -> Points:
     return points_on_rays(np.full(count, radius_px), centre_xy, even_angles(count))
+
+
+def bump(distances: NDArray[np.floating], half_width: float) -> NDArray[np.float64]:
+    """1 at no distance, falling smoothly to 0 at `half_width`."""
+    return (1 + np.cos(np.pi * np.minimum(np.abs(distances) / half_width, 1))) / 2

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.interpolate import CubicSpline
 
 from rings.editing.corridor import Corridor, GestureError, fit
-from rings.editing.curves import closed, distances_along
+from rings.editing.curves import bump, closed, distances_along, turns_about
 from rings.geometry.ringset import Boundary, BoundaryKind, Points
 
 POINTS_PER_DRAWN_RING = 360
@@ -41,10 +41,16 @@ def redraw_arc(boundary: Boundary, stroke_xy: Points, corridor: Corridor) -> Bou
     """Replace the stretch between a stroke's two ends by the stroke."""
     if len(stroke_xy) < 2:
         raise GestureError("Draw along the stretch that should change.")
-    return fit(splice(boundary, stroke_xy, np.ones(len(stroke_xy), np.float32)), corridor)
+    certain = np.ones(len(stroke_xy), np.float32)
+    return fit(splice(boundary, stroke_xy, certain, corridor.pith_xy), corridor)
 
 
-def splice(boundary: Boundary, arc_xy: Points, confidence: NDArray[np.float32]) -> Boundary:
+def splice(
+    boundary: Boundary,
+    arc_xy: Points,
+    confidence: NDArray[np.float32],
+    pith_xy: tuple[float, float],
+) -> Boundary:
     """Put an arc in between the places of the boundary that are nearest to its ends."""
     loop = closed(boundary.points_xy)
     along = distances_along(loop)
@@ -70,7 +76,7 @@ def splice(boundary: Boundary, arc_xy: Points, confidence: NDArray[np.float32]) 
             )
         )
     # Joined up the other way round, arc and boundary enclose only the sliver between them.
-    return max(choices, key=lambda choice: shapely.Polygon(choice.points_xy).area)
+    return max(choices, key=lambda choice: abs(turns_about(choice.points_xy, pith_xy)))
 
 
 def move_point(
@@ -88,8 +94,3 @@ def move_point(
     points_xy = boundary.points_xy + pull[:, None] * (to_xy - boundary.points_xy[moved])
     confidence = np.where(pull > 0, np.float32(1), boundary.confidence)
     return fit(replace(boundary, points_xy=points_xy, confidence=confidence), corridor)
-
-
-def bump(distances: NDArray[np.floating], half_width: float) -> NDArray[np.float64]:
-    """1 at no distance, falling smoothly to 0 at `half_width`."""
-    return (1 + np.cos(np.pi * np.minimum(np.abs(distances) / half_width, 1))) / 2

@@ -39,10 +39,13 @@ class Lanes:
         sway = max(SWAY_SHARE * radius, 20) / wide
         low, high = max(low - sway, 0), min(high + sway, 1)
         count = int(np.clip((high - low) * wide / LANE_MAP_PX, 8, MOST_LANES))
-        even = np.linspace(low, high, max(count // 2, 8), dtype=np.float32)
-        slopes, doubt = _ridge_slopes(sample(boundary_map, band, even[None]))
-        starts = np.linspace(0, len(even) - 1, count, dtype=np.float32)
-        shares = np.float32(low) + _flow(slopes, doubt, starts) * (even[1] - even[0])
+        coarse = max(count // 2, 8)
+        shares = np.tile(np.linspace(low, high, coarse, dtype=np.float32), (len(band), 1))
+        # Steep ridges are underestimated at first, and seen truly once they run nearly straight.
+        for lanes in (coarse, count):
+            slopes, doubt = _ridge_slopes(sample(boundary_map, band, shares))
+            starts = np.linspace(0, coarse - 1, lanes, dtype=np.float32)
+            shares = _flow(shares, slopes, doubt, starts)
         return cls(band, shares, sample(boundary_map, band, shares), widths)
 
     def map_px_from(self, shares: NDArray[np.floating] | float) -> Grid:
@@ -90,8 +93,8 @@ def _ridge_slopes(strength: Grid) -> tuple[Grid, Grid]:
 
 
 @numba.njit(cache=True, nogil=True, fastmath=True)
-def _flow(slopes: Grid, doubt: Grid, starts: Grid) -> Grid:
-    """Follow the slopes once round from each start. Returns (rungs, starts) of columns."""
+def _flow(shares: Grid, slopes: Grid, doubt: Grid, starts: Grid) -> Grid:
+    """Follow the slopes once round from each starting column, and give the shares on the way."""
     rungs, last = len(slopes), slopes.shape[1] - 1
     columns = np.empty((rungs + 1, len(starts)), np.float32)
     doubts = np.zeros_like(columns)
@@ -107,6 +110,9 @@ def _flow(slopes: Grid, doubt: Grid, starts: Grid) -> Grid:
         for lane in range(len(starts)):
             missed = columns[rungs, lane] - starts[lane]
             column = columns[rung, lane] - missed * doubts[rung, lane] / doubts[rungs, lane]
-            columns[rung, lane] = min(max(column, 0), last)
-        columns[rung] = np.sort(columns[rung])
+            column = min(max(column, 0), last)
+            left = min(int(column), last - 1)
+            low, high = shares[rung, left], shares[rung, left + 1]
+            share = low + (column - left) * (high - low)
+            columns[rung, lane] = max(share, columns[rung, lane - 1]) if lane else share
     return columns[:rungs]

@@ -7,27 +7,26 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d
 
-from rings.detection.cyclic_path import FORBIDDEN, best_cyclic_path
 from rings.detection.result import BoundaryMap
 from rings.editing.band import Band
 from rings.editing.corridor import Corridor, GestureError, fit, open_limit
-from rings.editing.curves import circle
-from rings.editing.drawing import bump, kind_of_new, splice
-from rings.editing.lanes import Grid, Lanes, blur_round
+from rings.editing.course import FAINTEST_RIDGE, Shares, best_course, rungs_from, snap, through_pins
+from rings.editing.curves import bump, circle
+from rings.editing.drawing import kind_of_new, splice
+from rings.editing.lanes import Grid, Lanes
+from rings.geometry.polygon import perimeter_px
 from rings.geometry.ringset import Boundary, Points
 
 Place = tuple[float, float]
 
 RUNG_MAP_PX = 3.0
 FEWEST_RUNGS, MOST_RUNGS = 48, 1000
-STEP_COST = 0.7
-MAX_STEP = 1
-STRAYING_COST, MOST_STRAYING_COST = 0.02, 0.6
 RIDGE_MAP_PX = 2.5
 """From a ridge's crest to its foot."""
-FAINTEST_RIDGE = 0.08
+BEND_PER_PULL = 3
+"""With no ridge to follow, a dragged line bends over this many times the pull, each way."""
 LOYALTY = 0.05
-"""A re-routed ring's reward for staying where it was."""
+"""A dragged line's reward, a rung, for staying where it was."""
 REJOINED_MAP_PX = 1.0
 
 
@@ -45,13 +44,11 @@ def add_ring(
     band, share = _band_from(click_xy, boundary_map, corridor)
     lanes = Lanes.around(boundary_map, band, share, share)
     evidence = _unclaimed(lanes, corridor)
-    pins = {0: _snap(lanes, evidence, share, reach_px / boundary_map.image_px_per_px)}
-    shares, confidence = _best_course(lanes, evidence, 0.0, pins)
+    pins = {0: snap(lanes, evidence, share, reach_px / boundary_map.image_px_per_px)}
+    shares, confidence = through_pins(*best_course(lanes, evidence, pins), pins)
     points_xy = band.curve(shares)
-    ring = replace(
-        Boundary.certain(kind_of_new(points_xy, corridor), points_xy), confidence=confidence
-    )
-    return Traced(fit(ring, corridor), (_place(points_xy[0]),))
+    ring = Boundary.certain(kind_of_new(points_xy, corridor), points_xy)
+    return Traced(fit(replace(ring, confidence=confidence), corridor), (_place(points_xy[0]),))
 
 
 def reroute(
@@ -62,52 +59,59 @@ def reroute(
     reach_px: float,
     pins_xy: Sequence[Place] = (),
 ) -> Traced:
-    """Lead a boundary through `to_xy`, changing it only until it meets its old course or a pin."""
+    """Lead a boundary through `to_xy`, changing it only until it meets its old course or a pin.
+
+    Dragged past a neighbour it stops there, and runs along it the longer the harder the pull.
+    """
     band, share = _band_from(to_xy, boundary_map, corridor, boundary.points_xy)
     old = band.shares_of(boundary.points_xy)
     lanes = Lanes.around(boundary_map, band, min(share, old.min()), max(share, old.max()))
-    count = len(band)
-    rungs_away = np.minimum(np.arange(count), count - np.arange(count))
-    rung_px = np.hypot(*np.diff(band.curve(share), axis=0).T).mean()
+    away = rungs_from(0, len(band))
     pull_px = float(np.hypot(*(band.curve(old)[0] - to_xy)))
-    half_width = float(np.clip(3 * pull_px / rung_px, 5, count / 4))
-
+    rung_px = perimeter_px(band.curve(share)) / len(band)
+    half_width = float(np.clip(BEND_PER_PULL * pull_px / rung_px, 5, len(band) / 4))
     # A pin right beside the new one would force a kink, and the newer choice is the better.
     kept = {band.locate(xy)[0]: xy for xy in pins_xy}
-    kept = {rung: xy for rung, xy in kept.items() if rungs_away[rung] > max(half_width / 3, 2)}
-    half_width = min([half_width, *rungs_away[list(kept)]])
-    pull = bump(rungs_away, half_width)
+    kept = {rung: xy for rung, xy in kept.items() if away[rung] > max(half_width / 3, 2)}
+    half_width = min([half_width, *away[list(kept)]])
+    pull = bump(away, half_width)
 
     # The old course is wrong here, however strong its ridge.
-    on_old = bump(lanes.map_px_from(old), 1.6 * RIDGE_MAP_PX).astype(np.float32)
-    evidence = _unclaimed(lanes, corridor) * (1 - np.minimum(2 * on_old * pull[:, None], 1))
-    evidence = evidence.astype(np.float32)
-    target = _snap(lanes, evidence, share, reach_px / boundary_map.image_px_per_px)
-    # Where there is no ridge to follow, the line bends like a spring.
-    beyond = target in (0, 1)
-    shift = (target - old[0]) * (
-        pull_px / band.widths_px[0] / abs(target - old[0] + 1e-9)
-    ) ** beyond
-    sprung = np.clip(old + shift * pull, 0, 1)
-    spring = LOYALTY * (1 + 4 * pull[:, None]) * bump(lanes.map_px_from(sprung), RIDGE_MAP_PX)
-    pins = {rung: float(old[rung]) for rung in kept} | {0: target}
-    shares, confidence = _best_course(lanes, evidence, spring, pins, sprung)
+    on_old = bump(lanes.map_px_from(old), 1.6 * RIDGE_MAP_PX) * pull[:, None]
+    evidence = _unclaimed(lanes, corridor) * (1 - np.minimum(2 * on_old, 1)).astype(np.float32)
+    if share in (0, 1):
+        sprung = old + pull * pull_px / band.widths_px * (1 if share else -1)
+        pins = {int(rung): share for rung in np.flatnonzero((sprung < 0) | (sprung > 1))}
+    else:
+        share = snap(lanes, evidence, share, reach_px / boundary_map.image_px_per_px)
+        sprung, pins = old + pull * (share - old[0]), {}
+    pins |= {rung: float(old[rung]) for rung in kept} | {0: share}
+    course = _ridge_or_spring(lanes, evidence, pins, np.clip(sprung, 0, 1), pull)
+    shares, confidence = through_pins(*course, pins)
 
-    rejoined = np.abs(shares - old) * lanes.widths_map_px < REJOINED_MAP_PX
-    rejoined = gaussian_filter1d(rejoined.astype(float), 2, mode="wrap") > 0.9
-    rejoined &= rungs_away >= half_width
+    together = np.abs(shares - old) * lanes.widths_map_px < REJOINED_MAP_PX
+    rejoined = (gaussian_filter1d(together * 1.0, 2, mode="wrap") > 0.9) & (away >= half_width)
     rejoined[list(kept)] = True
-    new_pins = (*kept.values(), _place(band.curve(shares)[0]))
-    if rejoined.sum() < 2:
-        whole = Boundary.certain(boundary.kind, band.curve(shares))
-        return Traced(
-            fit(replace(whole, id=boundary.id, confidence=confidence), corridor), new_pins
-        )
     ends = np.flatnonzero(rejoined)
-    arc = np.arange(ends[-1] - count, ends[0] + 1)
-    shares[arc[[0, -1]]] = old[arc[[0, -1]]]
-    rerouted = splice(boundary, band.curve(shares)[arc], confidence[arc])
-    return Traced(fit(rerouted, corridor), new_pins)
+    if len(ends) < 2:
+        unseen = np.zeros(len(band), np.bool_)
+        changed = Boundary(boundary.kind, band.curve(shares), confidence, unseen, boundary.id)
+    else:
+        arc = np.arange(ends[-1] - len(band) + 1, ends[0])
+        changed = splice(boundary, band.curve(shares)[arc], confidence[arc], corridor.pith_xy)
+    return Traced(fit(changed, corridor), (*kept.values(), _place(band.curve(shares)[0])))
+
+
+def _ridge_or_spring(
+    lanes: Lanes, evidence: Grid, pins: dict[int, float], sprung: Shares, pull: NDArray[np.float64]
+) -> tuple[Shares, NDArray[np.float64]]:
+    """The best course, which is the old one bent like a spring wherever no ridge leads."""
+    on_spring = bump(lanes.map_px_from(sprung), RIDGE_MAP_PX)
+    shares, seen = best_course(lanes, evidence, pins, LOYALTY * (1 + 4 * pull[:, None]) * on_spring)
+    blind = 1 - np.minimum(gaussian_filter1d(seen, 4, mode="wrap") / FAINTEST_RIDGE, 1)
+    # Lanes cannot bend as sharply as a spring, so under the pull it is taken even from afar.
+    near = (np.abs(shares - sprung) * lanes.widths_map_px < RIDGE_MAP_PX) | (pull > 0)
+    return shares + gaussian_filter1d(blind * near, 1.5, mode="wrap") * (sprung - shares), seen
 
 
 def _place(xy: Points) -> Place:
@@ -122,13 +126,11 @@ def _band_from(
     radius_px = float(np.hypot(xy[0] - pith_xy[0], xy[1] - pith_xy[1]))
     if radius_px < 1:
         raise GestureError("That is the pith itself. Click on a boundary.")
+    held_xy = np.array([xy]) if holding_xy is None else np.vstack([xy, holding_xy])
     inner_xy = circle(pith_xy, 0.01) if corridor.inner_xy is None else corridor.inner_xy
-    outer_xy = corridor.outer_xy
-    if outer_xy is None:
-        outer_xy = open_limit(
-            corridor, np.array([xy]) if holding_xy is None else np.vstack([xy, holding_xy])
-        )
-    rungs = 2 * np.pi * radius_px / boundary_map.image_px_per_px / RUNG_MAP_PX
+    outer_xy = open_limit(corridor, held_xy) if corridor.outer_xy is None else corridor.outer_xy
+    length_px = max(2 * np.pi * radius_px, *map(perimeter_px, (inner_xy, held_xy)))
+    rungs = length_px / boundary_map.image_px_per_px / RUNG_MAP_PX
     band = Band.between(inner_xy, outer_xy, pith_xy, int(np.clip(rungs, FEWEST_RUNGS, MOST_RUNGS)))
     rung, share = band.locate(xy)
     return band.starting_at(rung), share
@@ -141,61 +143,3 @@ def _unclaimed(lanes: Lanes, corridor: Corridor) -> Grid:
         if neighbour_xy is not None:
             evidence *= np.clip(lanes.map_px_from(share) / RIDGE_MAP_PX * 1.5 - 0.6, 0, 1)
     return evidence
-
-
-def _snap(lanes: Lanes, evidence: Grid, share: float, reach_map_px: float) -> float:
-    """The share of the likeliest ridge within reach on rung 0; `share` if there is none."""
-    profile = blur_round(np.sqrt(evidence), 4, 0.8)[0]
-    apart = lanes.map_px_from(share)[0] / max(reach_map_px, 1e-6)
-    sides = np.pad(profile, 1)
-    crests = (profile >= sides[:-2]) & (profile >= sides[2:]) & (profile**2 > FAINTEST_RIDGE)
-    likelihood = np.where(crests & (apart <= 1), profile * np.exp(-3 * apart**2), 0)
-    return float(lanes.shares[0, np.argmax(likelihood)]) if likelihood.any() else share
-
-
-def _best_course(
-    lanes: Lanes,
-    evidence: Grid,
-    bonus: NDArray[np.floating] | float,
-    pins: dict[int, float],
-    fallback: NDArray[np.float64] | None = None,
-) -> tuple[NDArray[np.float64], NDArray[np.float32]]:
-    """The share and the confidence, on each rung, of the best ring through all pins."""
-    # The root lets a faint ridge that leads on outweigh a hop to a strong one.
-    reward = np.sqrt(evidence) + bonus
-    pinned = [np.argmin(np.abs(lanes.shares[rung] - share)) for rung, share in pins.items()]
-    expected = np.interp(np.arange(len(reward)), list(pins), pinned, period=len(reward))
-    astray = lanes.map_px_from(lanes.shares_along(expected))
-    reward = reward - np.minimum(astray * STRAYING_COST, MOST_STRAYING_COST)
-    reward[list(pins)] = FORBIDDEN / 1000
-    reward[list(pins), pinned] = 0
-    path = best_cyclic_path(reward, STEP_COST, MAX_STEP)
-
-    rungs = np.arange(len(path))[:, None]
-    beside = np.clip(path[:, None] + np.arange(-3, 4), 0, evidence.shape[1] - 1)
-    weights = evidence[rungs, beside].astype(np.float64) ** 2 + 1e-9
-    crest = (weights * beside).sum(axis=1) / weights.sum(axis=1)
-    seen = evidence[rungs[:, 0], path].astype(np.float64)
-    shares = lanes.shares_along(_bridged(crest, seen**2 + 1e-4))
-    if fallback is not None:
-        trust = np.clip(gaussian_filter1d(seen, 6, mode="wrap") / FAINTEST_RIDGE, 0, 1)
-        on_fallback = np.abs(lanes.shares[rungs[:, 0], path] - fallback) * lanes.widths_map_px < 1
-        springy = gaussian_filter1d(on_fallback * (1 - trust), 2, mode="wrap")
-        shares += springy * (fallback - shares)
-
-    confidence = 2 * gaussian_filter1d(lanes.strength[rungs[:, 0], path], 3, mode="wrap")
-    for rung, share in pins.items():
-        near = bump((rungs[:, 0] - rung + len(path) / 2) % len(path) - len(path) / 2, 8)
-        confidence = np.maximum(confidence, near)
-        if seen[rung] < FAINTEST_RIDGE:
-            shares += near * (share - shares[rung])
-    return np.clip(shares, 0, 1), np.minimum(confidence, 1).astype(np.float32)
-
-
-def _bridged(values: NDArray[np.float64], weights: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Smooth a closed course a little where it is seen, and much across its gaps."""
-    total, weight = (
-        gaussian_filter1d(each, 1.5, mode="wrap") + 0.02 * gaussian_filter1d(each, 8, mode="wrap")
-        for each in (values * weights, weights)
-    )
-    return total / weight

@@ -66,7 +66,13 @@ if (query.has("x") && query.has("y")) {
 }
 const ring = store.ringSet.years[Number(query.get("ring")) - 1];
 if (ring) store.select(ring.boundary_id ?? ring.id);
-find("#editor").dataset.ready = "";
+// After the first frame with rings has been painted.
+requestAnimationFrame(() => {
+  setTimeout(() => {
+    performance.mark("editor-usable");
+    find("#editor").dataset.ready = "";
+  });
+});
 
 void attempt(followDetection);
 editor.request("POST", "prepare/", { pith_xy: store.ringSet.pith_xy }).catch(() => {});

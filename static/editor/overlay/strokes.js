@@ -13,12 +13,12 @@ const LONGEST_WIDE_INK_SCREEN_PX = 36000;
 
 /** Each differs from the others in dash or width, not in colour alone. */
 export const PENS = {
-  year_end: { colour: "#38e1ff", width: 1.5 },
-  pith: { colour: "#ffffff", width: 1.5 },
-  false_ring: { colour: "#e3b8ff", width: 1.5, dash: [14, 4, 2, 4] },
-  earlywood_end: { colour: "#a8f0b0", width: 1, dash: [4, 4] },
-  doubtful: { colour: "#ff5a36", width: 2.5, dash: [7, 4] },
-  estimated: { colour: "#ffffff", width: 1.5, dash: [2, 5] },
+  year_end: { colour: "#0a84ff", width: 1.5 },
+  pith: { colour: "#00c16e", width: 1.5 },
+  false_ring: { colour: "#b65cff", width: 1.5, dash: [14, 4, 2, 4] },
+  earlywood_end: { colour: "#00c16e", width: 1, dash: [4, 4] },
+  doubtful: { colour: "#ff3b14", width: 2.5, dash: [7, 4] },
+  estimated: { colour: "#00b8d9", width: 2, dash: [2, 5] },
   selected: { colour: "#ffe600", width: 2.5, casing: true },
 };
 

@@ -16,7 +16,14 @@ function keyCap(key) {
 export function addHelp(commands) {
   function show() {
     const all = [...commands.all.values()];
-    const groups = new Set(["Tools", "Rings", "View", ...all.map(({ group }) => group)]);
+    const groups = new Set([
+      "Tools",
+      "Disc",
+      "Rings",
+      "Versions",
+      "View",
+      ...all.map(({ group }) => group),
+    ]);
     const sections = [...groups].map((group) => {
       const lines = all
         .filter((command) => command.group === group)

@@ -7,7 +7,11 @@ import { magnifier } from "./magnifier.js";
 /** @import { Editor } from "../core.js" */
 /** @import { Layer } from "../overlay/ring-overlay.js" */
 
-const CANDIDATE_PEN = { colour: "rgb(255 255 255 / 0.6)", width: 1, dash: [8, 8] };
+// Light dashes and dark ones by turns, to show on any wood.
+const CANDIDATE_PENS = [
+  { colour: "rgb(255 255 255 / 0.75)", width: 1, dash: [5, 11] },
+  { colour: "rgb(20 20 40 / 0.65)", width: 1, dash: [0, 5, 5, 6] },
+];
 const HOVER_PEN = { colour: "#ffffff", width: 2.5, casing: true };
 const OUTLINE_PEN = { colour: "#9dff7a", width: 2, dash: [12, 5], casing: true };
 
@@ -18,7 +22,9 @@ export function addLayers(editor) {
   /** @type {Layer} */
   function candidates(context, view) {
     for (const candidate of shownCandidates(editor)) {
-      for (const { xy } of visibleRuns(candidate, view)) strokeLine(context, xy, CANDIDATE_PEN);
+      for (const { xy } of visibleRuns(candidate, view)) {
+        for (const pen of CANDIDATE_PENS) strokeLine(context, xy, pen);
+      }
     }
   }
 
