@@ -51,7 +51,7 @@ def test_a_dead_worker_is_replaced_and_ctrl_c_stops_everything(own_server, tmp_p
     workers = workers_of(own_server)
     own_server.process.send_signal(signal.SIGINT)
     assert own_server.process.wait(timeout=15) == 0
-    assert len(workers) == 2
+    assert len(workers) == len(first)
     assert not any(map(alive, workers))
 
 

@@ -77,7 +77,7 @@ def store_detection(
         author=None,
         parent=disc.current_revision,
         origin=Origin.DETECTION,
-        current=not _holds_work(disc),
+        current=not holds_work(disc),
         candidates=detection.candidates,
         method=detection.method,
         model=detection.model,
@@ -93,7 +93,8 @@ def store_detection(
     return revision
 
 
-def _holds_work(disc: Disc) -> bool:
+def holds_work(disc: Disc) -> bool:
+    """Whether new rings may only be proposed, because a person has worked on the disc."""
     if disc.current_revision and disc.current_revision.corrected:
         return True
     answers = work_in_progress.send(Disc, disc=disc)

@@ -56,7 +56,7 @@ def _serve(listener: socket.socket, data_folder: Path) -> None:
     from webapp.jobs.supervisor import workers_running
     from webapp.wsgi import application
 
-    with workers_running([Queue.LIGHT, Queue.DETECTION]):
+    with workers_running([Queue.LIGHT, Queue.BULK, Queue.DETECTION]):
         server = waitress.create_server(
             application,
             sockets=[listener],

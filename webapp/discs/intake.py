@@ -21,6 +21,7 @@ from webapp.projects.models import Project
 from webapp.storage import delete_folder, scratch_folder
 
 PREPARE = "prepare"
+HUGE_PX = 150_000_000  # Tiling a larger image would hold up everyone's photos.
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,8 @@ def add_image(
     project: Project, user: User, path: Path, name: str, *, detect: bool = True, drawn: bool = False
 ) -> Intake:
     """Copy the file at `path` in as a new disc. Raises a `RingsError` if it is no usable image."""
-    Photo.open(path)
+    photo = Photo.open(path)
+    queue = Queue.BULK if photo.width * photo.height > HUGE_PX else Queue.LIGHT
     name = unicodedata.normalize("NFC", name)[-255:]  # macOS decomposes accents in file names.
     with path.open("rb") as file:
         sha256 = hashlib.file_digest(file, "sha256").hexdigest()
@@ -50,7 +52,7 @@ def add_image(
         )
         try:
             default_storage.save(image.original_file, File(file))
-            return Intake(_register(image, user, detect), duplicate=False)
+            return Intake(_register(image, user, queue, detect), duplicate=False)
         except (IntegrityError, OSError):
             delete_folder(image.folder)
             if known := _known_disc(project, sha256):  # Sent twice at once.
@@ -76,13 +78,13 @@ def _known_disc(project: Project, sha256: str) -> Disc | None:
 
 
 @transaction.atomic
-def _register(image: Image, user: User, detect: bool) -> Disc:
+def _register(image: Image, user: User, queue: Queue, detect: bool) -> Disc:
     image.save()
     name = PurePath(image.original_name).stem
     disc = Disc.objects.create(project=image.project, image=image, name=name)
     disc.job = enqueue(
         PREPARE,
-        Queue.LIGHT,
+        queue,
         lab_id=image.project.lab_id,
         user=user,
         disc_id=disc.pk,

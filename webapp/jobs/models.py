@@ -11,6 +11,7 @@ class Queue(models.TextChoices):
     """Each has workers of its own, so that long work never holds up short work."""
 
     LIGHT = "light"
+    BULK = "bulk"
     DETECTION = "detection"
     TRAINING = "training"
 

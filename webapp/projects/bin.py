@@ -57,4 +57,4 @@ def delete_for_good(
         raise RefusedError(
             "A dataset holds some of these discs, so nothing was deleted."
         ) from error
-    enqueue("delete_files", Queue.LIGHT, lab_id=lab_id, user=user, arguments={"folders": folders})
+    enqueue("delete_files", Queue.BULK, lab_id=lab_id, user=user, arguments={"folders": folders})

@@ -22,7 +22,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('kind', models.CharField(help_text='A key of workers.handlers.HANDLERS.', max_length=40)),
-                ('queue', models.CharField(choices=[('light', 'Light'), ('detection', 'Detection'), ('training', 'Training')], max_length=16)),
+                ('queue', models.CharField(choices=[('light', 'Light'), ('bulk', 'Bulk'), ('detection', 'Detection'), ('training', 'Training')], max_length=16)),
                 ('urgent', models.BooleanField(default=False, help_text='Someone is watching: before batches.')),
                 ('arguments', models.JSONField(default=dict)),
                 ('state', models.CharField(choices=[('queued', 'Queued'), ('running', 'Running'), ('done', 'Done'), ('failed', 'Failed'), ('cancelled', 'Cancelled')], default='queued', max_length=16)),
