@@ -1,6 +1,7 @@
 """A model in torch: its networks and its card, kept as one safetensors file."""
 
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +10,8 @@ from numpy.typing import NDArray
 from safetensors.torch import load_file, save_file
 from torch import nn
 
-from rings.detection.card import Card
-from rings.detection.networks import build_networks
+from rings.detection.card import Card, is_checkpoint
+from rings.detection.methods import NETWORKS
 from rings.errors import ModelError
 
 
@@ -21,11 +22,14 @@ class Model:
 
     @classmethod
     def load(cls, path: Path, device: str = "auto") -> "Model":
-        card, networks = Card.read(path), build_networks()
+        card = Card.read(path)
+        networks = build_networks(card.method)
         try:
-            networks.load_state_dict(load_file(path))
+            networks.load_state_dict(_checkpoint(path) if is_checkpoint(path) else load_file(path))
         except RuntimeError as error:
-            raise ModelError(f"The weights in {path.name} do not fit {card.method}.") from error
+            raise ModelError(
+                f"The weights in {path.name} do not fit {card.method} ({card.architecture})."
+            ) from error
         if not all(tensor.isfinite().all() for tensor in networks.state_dict().values()):
             raise ModelError(f"{path.name} is damaged: some of its weights are not numbers.")
         return cls(networks.to(choose_device(device)).eval(), card)
@@ -43,6 +47,25 @@ class Model:
         inputs = torch.from_numpy(pictures).to(next(self.networks.parameters()).device)
         with torch.inference_mode():
             return np.asarray(self.networks[network](inputs.permute(0, 3, 1, 2)).cpu().numpy())
+
+
+def build_networks(method: str, imagenet: bool = False) -> nn.ModuleDict:
+    """A method's untrained networks. With `imagenet`, their encoders are downloaded pretrained."""
+    networks: nn.ModuleDict = import_module(NETWORKS[method].module).build_networks(imagenet)
+    return networks
+
+
+def _checkpoint(path: Path) -> dict[str, torch.Tensor]:
+    """A bare state_dict of DeepCS-TRD's U-Net."""
+    try:
+        tensors = torch.load(path, map_location="cpu", weights_only=True)
+        return {f"boundaries.{name}": tensor for name, tensor in tensors.items()}
+    # A damaged pickle can fail in any way at all.
+    except Exception as error:
+        raise ModelError(
+            f"{path.name} is damaged, or holds more than weights. Only a bare state_dict is "
+            "loaded, because anything else in a .pth file could run code."
+        ) from error
 
 
 def choose_device(name: str) -> torch.device:

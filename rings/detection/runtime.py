@@ -22,8 +22,7 @@ from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
 from rings.detection.card import Card
-
-INPUT_CHANNELS = {"locator": 3, "rings": 4}
+from rings.detection.methods import NETWORKS
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ def load_runtime(path: Path, device: str = "auto") -> Runtime:
 
         if choose_device(device).type == "cuda":
             return Runtime(card, label, Model.load(path, device).run)
-    sessions = {name: _session(graph) for name, graph in _graphs(path, content).items()}
+    sessions = {name: _session(graph) for name, graph in _graphs(path, content, card).items()}
 
     def run(network: str, pictures: NDArray[np.float32]) -> NDArray[np.float32]:
         return np.asarray(sessions[network].run(None, {"input": pictures.transpose(0, 3, 1, 2)})[0])
@@ -53,10 +52,10 @@ def load_runtime(path: Path, device: str = "auto") -> Runtime:
     return Runtime(card, label, run)
 
 
-def _graphs(path: Path, content: bytes) -> dict[str, bytes]:
-    code = Path(__file__).with_name("networks.py").read_bytes()
+def _graphs(path: Path, content: bytes, card: Card) -> dict[str, bytes]:
+    code = NETWORKS[card.method].source.read_bytes()
     folder = user_cache_path("latewood") / hashlib.sha256(content + code).hexdigest()[:32]
-    files = {name: folder / f"{name}.onnx" for name in INPUT_CHANNELS}
+    files = {name: folder / f"{name}.onnx" for name in NETWORKS[card.method].input_channels}
     if all(file.is_file() for file in files.values()):
         return {name: file.read_bytes() for name, file in files.items()}
     graphs = _translate(path)
@@ -75,14 +74,14 @@ def _translate(path: Path) -> dict[str, bytes]:
 
     from rings.detection.model import Model
 
-    graphs = {}
-    for name, network in Model.load(path, "cpu").networks.items():
+    model, graphs = Model.load(path, "cpu"), {}
+    for name, network in model.networks.items():
         graph: Any = io.BytesIO()
         # The tracing exporter warns that it is old.
         with warnings.catch_warnings(action="ignore"):
             torch.onnx.export(
                 network,
-                (torch.zeros(1, INPUT_CHANNELS[name], 64, 64),),
+                (torch.zeros(1, NETWORKS[model.card.method].input_channels[name], 128, 128),),
                 graph,
                 dynamo=False,
                 input_names=["input"],

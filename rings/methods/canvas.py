@@ -22,7 +22,7 @@ class Canvas:
     """The centre of `rgb[row, column]` is at `origin_xy + (column, row) * image_px_per_px`."""
 
     rgb: Rgb
-    on_disc: NDArray[np.bool_]
+    with_background: Rgb
     origin_xy: tuple[float, float]
     image_px_per_px: float
 
@@ -34,7 +34,7 @@ class Canvas:
 
 
 def make_canvas(photo: Photo, outline_xy: Points, frame: Box, size_px: int = CANVAS_PX) -> Canvas:
-    """Crop to the outline and a margin, resize with Lanczos, and pad right and below to a square."""
+    """Crop to the outline and a margin, resize with Lanczos, and pad to a square."""
     low = np.floor(np.maximum(outline_xy.min(axis=0), frame[:2])) - MARGIN_PX
     high = np.ceil(np.minimum(outline_xy.max(axis=0), frame[2:])) + MARGIN_PX
     px = float((high - low).max() / size_px)
@@ -54,7 +54,12 @@ def make_canvas(photo: Photo, outline_xy: Points, frame: Box, size_px: int = CAN
         rgb[first[1] : end[1], first[0] : end[0]] = np.asarray(part)
 
     origin_xy = low + (px - 1) / 2
-    corners = np.round((outline_xy - origin_xy) / px * 2**_SUBPIXEL_BITS).astype(np.int32)
-    inside = cv2.fillPoly(np.zeros(rgb.shape[:2], np.uint8), [corners], 1, shift=_SUBPIXEL_BITS)
-    rgb = np.asarray(cv2.copyTo(rgb, inside, np.full_like(rgb, WHITE)), np.uint8)
-    return Canvas(rgb, inside > 0, (float(origin_xy[0]), float(origin_xy[1])), px)
+    inside = mask_of((outline_xy - origin_xy) / px, size_px)
+    on_white = np.asarray(cv2.copyTo(rgb, inside, np.full_like(rgb, WHITE)), np.uint8)
+    return Canvas(on_white, rgb, (float(origin_xy[0]), float(origin_xy[1])), px)
+
+
+def mask_of(polygon_xy: Points, size_px: int) -> NDArray[np.uint8]:
+    corners = np.round(polygon_xy * 2**_SUBPIXEL_BITS).astype(np.int32)
+    blank = np.zeros((size_px, size_px), np.uint8)
+    return np.asarray(cv2.fillPoly(blank, [corners], 1, shift=_SUBPIXEL_BITS), np.uint8)

@@ -98,7 +98,7 @@ def _shuffled_lessons(
     real_share: float,
     steps: int,
 ) -> Iterator[AnyLesson]:
-    """Each disc is costly and gives many lessons, so they wait in a pile and are drawn at random."""
+    """Each disc is costly and gives many lessons, which are drawn from a pile at random."""
     pile: list[AnyLesson] = []
     while True:
         while len(pile) < min(course.pile_size, steps * course.batch_size):

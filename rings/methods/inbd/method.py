@@ -1,0 +1,126 @@
+"""`inbd`: from the centre ring outward, one boundary at a time, until the background."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+import cv2
+import numpy as np
+
+from rings.detection.cyclic_path import best_cyclic_path
+from rings.detection.methods import INBD
+from rings.detection.result import Detection
+from rings.detection.runtime import Runtime
+from rings.geometry.rays import TURN
+from rings.images.photo import Photo
+from rings.methods.chains.ends import USUAL_PITH_SHARE
+from rings.methods.inbd.channels import Segment
+from rings.methods.inbd.polar import (
+    LEAST_RING_SHARE,
+    VISIBLE_WIDTH_PX,
+    Radii,
+    Scene,
+    angle_count,
+    next_boundary,
+    on_rays,
+)
+from rings.methods.inbd.segmenting import Network, segment
+from rings.methods.placed import Curve, PlacedDisc
+from rings.preprocessing.locating import LocatedDisc, OnStage
+from rings.preprocessing.unrolling import smooth_closed
+
+RAYS = 1024
+"""All boundaries are reported on the same rays, so that none can cross another between them."""
+PAPER_DENSITY = TURN
+CENTRE_NEAR_PITH_PX = 12
+
+
+@dataclass(frozen=True)
+class Inbd:
+    runtime: Runtime
+
+    def find_rings(self, photo: Photo, disc: LocatedDisc, on_stage: OnStage) -> Detection:
+        on_stage("boundaries")
+        placed, run = PlacedDisc.of(photo, disc), self.runtime.run
+        edge_px = placed.rough_edge_px(RAYS)
+        scene = segment(partial(run, "segments"), placed.canvas.rgb, placed.pith_xy, edge_px)
+        on_stage("rings")
+        return self.grow(placed, scene)
+
+    def grow(self, placed: PlacedDisc, scene: Scene) -> Detection:
+        """Everything after the segmentation network."""
+        origin_xy = centre_of_mass(scene)
+        if origin_xy:
+            placed, scene = replace(placed, pith_xy=origin_xy), replace(scene, origin_xy=origin_xy)
+        edge_px = _edge_px(scene, placed)
+        centre = Curve(np.full(RAYS, USUAL_PITH_SHARE * edge_px.mean()), np.zeros(RAYS), True)
+        if origin_xy:
+            centre = _curve(scene, _region_px(scene, Segment.CENTRE, edge_px))
+        density = self.runtime.card.settings.get("angular_density", PAPER_DENSITY)
+        network = partial(self.runtime.run, "next_ring")
+        rings = next_rings(network, scene, centre.radii_px, edge_px, density)
+        strength = np.ascontiguousarray(scene.segments[..., Segment.BOUNDARY])
+        curves = [centre, *rings, _curve(scene, edge_px)]
+        return placed.detection(curves, [], (INBD, self.runtime.label), lambda: strength)
+
+
+def next_rings(
+    network: Network, scene: Scene, start_px: Radii, edge_px: Radii, density: float
+) -> Iterator[Curve]:
+    """The boundaries strictly between `start_px` and the wood's edge."""
+
+    def is_ring(widths_px: Radii) -> bool:
+        return bool((widths_px > VISIBLE_WIDTH_PX).mean() > LEAST_RING_SHARE)
+
+    while is_ring(edge_px - start_px):
+        begun_px = on_rays(start_px, angle_count(start_px.mean(), density))
+        reach_px = scene.reach_px(start_px)
+        logits = network(scene.grid(begun_px, reach_px)[None])[0, 0]
+        found_px, clear = next_boundary(logits, begun_px, reach_px)
+        end_px = np.minimum(start_px + on_rays(found_px - begun_px, RAYS), edge_px)
+        if not is_ring(end_px - start_px):
+            # The network sees no ring here. A step outward gives it another view.
+            end_px = start_px + max(VISIBLE_WIDTH_PX, reach_px / 8)
+        elif is_ring(edge_px - end_px - VISIBLE_WIDTH_PX):
+            yield _curve(scene, end_px, on_rays(clear.astype(float), RAYS))
+        else:
+            return
+        start_px = end_px
+
+
+def centre_of_mass(scene: Scene) -> tuple[float, float] | None:
+    """Of the centre ring that lies at the scene's origin, if there is one."""
+    centre = np.uint8(scene.segments[..., Segment.CENTRE] > 127)
+    _, patches, _, middles_xy = cv2.connectedComponentsWithStats(centre)
+    (left, top), (right, bottom) = (
+        np.maximum(np.add(scene.origin_xy, way * CENTRE_NEAR_PITH_PX), 0).astype(int)
+        for way in (-1, 1)
+    )
+    votes = np.bincount(patches[top:bottom, left:right].ravel(), minlength=2)[1:]
+    x, y = middles_xy[1 + votes.argmax()].tolist() if votes.any() else (0, 0)
+    return (x, y) if votes.any() else None
+
+
+def _edge_px(scene: Scene, placed: PlacedDisc) -> Radii:
+    """Where the background begins; where the disc is cut off, the disc finder's guess."""
+    rough_px = placed.rough_edge_px(RAYS)
+    found_px = _region_px(scene, Segment.BACKGROUND, placed.border_px(RAYS))
+    return np.where(placed.in_view(rough_px), found_px, np.maximum(rough_px, found_px))
+
+
+def _region_px(scene: Scene, region: Segment, limit_px: Radii) -> Radii:
+    """The closed curve that best parts the centre, or the background, from the rest."""
+    distances_px = np.arange(0, limit_px.max() + 4, dtype=np.float32)
+    along = scene.segments_along(np.zeros(RAYS), distances_px)
+    inside = along[..., region] if region is Segment.CENTRE else 1 - along[..., region]
+    gain = np.cumsum(2 * inside - 1, axis=1) - inside
+    path = best_cyclic_path(
+        0.5 * (gain - gain.max(axis=1, keepdims=True)) + along[..., Segment.BOUNDARY], 0.2, 4
+    )
+    return smooth_closed(path.astype(float), min(2 / (TURN * max(path.mean(), 1)), 0.03))
+
+
+def _curve(scene: Scene, radii_px: Radii, clear: Radii | float = 1) -> Curve:
+    """Confidence comes from the boundary line under it, and halves where it was interpolated."""
+    line = scene.segments_along(radii_px, np.arange(-1, 2))[..., Segment.BOUNDARY].max(axis=1)
+    return Curve(radii_px, np.clip(smooth_closed(line, 2 / RAYS) / 0.6, 0, 1) * (1 + clear) / 2)
