@@ -12,6 +12,7 @@ import { loadVersion } from "./session.js";
  * @property {import("../js/photo-viewer.js").TiledImage & { dpi: number | null }} image
  * @property {string} api
  * @property {string} backup_key
+ * @property {number[]} plausible_mm_per_px
  * @property {{ name: string, box_xyxy: number[] }[]} sections
  * @property {{ name: string, mm_per_px: number }[]} scales
  *

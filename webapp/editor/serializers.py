@@ -14,6 +14,7 @@ from rings.geometry.validation import (
     MAX_YEARS,
     validate_structure,
 )
+from webapp.annotations.scale import ScaleUnit, to_mm_per_px
 
 ID = "^[0-9a-f]{32}$"
 LARGEST_INTEGER = 2**31 - 1
@@ -117,8 +118,9 @@ class ScaleField(serializers.JSONField):
     def to_internal_value(self, data: Any) -> dict[str, Any]:
         scale = serializers.DictField().run_validation(super().to_internal_value(data))
         mm_per_px = scale.get("mm_per_px")
-        if type(mm_per_px) not in (int, float) or not 1e-6 <= mm_per_px <= 100:
-            raise serializers.ValidationError("A pixel must be between 0.001 µm and 100 mm wide.")
+        if isinstance(mm_per_px, bool) or not isinstance(mm_per_px, int | float):
+            raise serializers.ValidationError("Give mm_per_px as a number.")
+        to_mm_per_px(mm_per_px, ScaleUnit.MM_PER_PX)
         if len(str(scale)) > 2000:
             raise serializers.ValidationError("The scale's description is too long.")
         return scale

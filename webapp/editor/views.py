@@ -9,6 +9,7 @@ from django.urls import reverse
 
 from webapp.accounts.access import fetch, reachable, signed_in
 from webapp.accounts.models import Role, User
+from webapp.annotations.scale import PLAUSIBLE_MM_PER_PX
 from webapp.annotations.visibility import visible_revisions
 from webapp.discs.image_api import ImageSerializer
 from webapp.discs.models import Disc
@@ -39,6 +40,7 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
             "sections": list(
                 batch.filter(image=disc.image_id, box_xyxy__isnull=False).values("name", "box_xyxy")
             ),
+            "plausible_mm_per_px": PLAUSIBLE_MM_PER_PX,
             "scales": _scales_of_other_discs(disc, user),
         },
     }

@@ -99,6 +99,7 @@ export class Autosave {
   }
 
   async #sendAll() {
+    let justForked = false;
     while (this.#savedVersion < this.version) {
       const { boundaries } = this.#store.ringSet;
       const save = this.#save((each) => this.#onServer.get(each.id) !== each);
@@ -109,7 +110,8 @@ export class Autosave {
       try {
         await this.#places.send(save);
       } catch (error) {
-        if (/** @type {any} */ (error).status === CONFLICT && this.#savedVersion > 0) {
+        if (/** @type {any} */ (error).status === CONFLICT && !justForked) {
+          justForked = true;
           this.#fork();
           continue;
         }

@@ -27,8 +27,8 @@ export function parseAmount(text) {
   return amount;
 }
 
-/** @param {number} mmPerPx */
-export function checkedScale(mmPerPx) {
-  if (mmPerPx >= 1e-6 && mmPerPx <= 100) return mmPerPx;
-  throw new Refusal("A pixel must be between 0.001 µm and 100 mm wide. Check the unit.");
+/** @param {number} mmPerPx @param {number[]} plausible The least and the most. */
+export function checkedScale(mmPerPx, [least, most]) {
+  if (mmPerPx >= least && mmPerPx <= most) return mmPerPx;
+  throw new Refusal(`That would make a pixel ${mmPerPx.toPrecision(4)} mm wide. Check the unit.`);
 }

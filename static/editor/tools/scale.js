@@ -37,7 +37,11 @@ export function scaleTool(editor) {
       try {
         const values = Object.fromEntries([...new FormData(form)].map(([k, v]) => [k, `${v}`]));
         const [mmPerPx, how] = read(values);
-        const scale = { source: "typed", ...how, mm_per_px: checkedScale(mmPerPx) };
+        const scale = {
+          source: "typed",
+          ...how,
+          mm_per_px: checkedScale(mmPerPx, page.plausible_mm_per_px),
+        };
         store.apply("set scale", { ...store.tracing, scale });
         problem.textContent = "";
         if (document.activeElement instanceof HTMLElement) document.activeElement.blur();

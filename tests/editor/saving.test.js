@@ -1,0 +1,119 @@
+import assert from "node:assert/strict";
+import { beforeEach, test } from "node:test";
+
+import { Autosave, recover } from "../../static/editor/state/autosave.js";
+import * as edits from "../../static/editor/state/edits.js";
+import { GestureQueue } from "../../static/editor/state/gestures.js";
+import { failure, ring, storeOf, yearEnds } from "./tracings.js";
+
+beforeEach((context) => context.mock.timers.enable({ apis: ["setTimeout"] }));
+
+/** `failures` are the statuses with which the next saves fail. */
+function saving(store) {
+  const world = { sent: [], failures: [], copy: null };
+  const draft = { id: "draft", version: 3, base_revision: 1, own_boundary_ids: ["30"] };
+  world.autosave = new Autosave(store, draft, {
+    async send(save) {
+      world.sent.push(save);
+      if (world.failures.length) throw failure(world.failures.shift());
+    },
+    keep: (save) => (world.copy = save),
+    forget: () => (world.copy = null),
+  });
+  return world;
+}
+
+const idsIn = (save) => save.boundaries.map(({ id }) => id);
+const confirm = (store, id) => store.apply("confirm", edits.confirmBoundary(store.tracing, id));
+
+test("a save holds only the boundaries that changed", async () => {
+  const store = storeOf(10, 20, 30);
+  const world = saving(store);
+  confirm(store, "10");
+  assert.equal(world.autosave.state, "saving");
+  confirm(store, "20");
+  await world.autosave.flush();
+  assert.deepEqual(world.sent.map(idsIn), [["10"], ["20"]]);
+  assert.deepEqual([world.autosave.state, world.copy], ["saved", null]);
+});
+
+test("after a save with no answer, even an undone change is sent again", async () => {
+  const store = storeOf(10, 20, 30);
+  const world = saving(store);
+  world.failures = [0];
+  confirm(store, "10");
+  await world.autosave.flush();
+  assert.equal(world.autosave.state, "offline");
+  store.undo();
+  assert.deepEqual(idsIn(world.copy), ["10", "30"]);
+  await world.autosave.flush();
+  assert.deepEqual([idsIn(world.sent[1]), world.sent[1].after_version], [["10"], 3]);
+});
+
+test("on a conflict, all that differs from the base goes into a new draft", async () => {
+  const store = storeOf(10, 20, 30);
+  const world = saving(store);
+  world.failures = [409];
+  confirm(store, "10");
+  await world.autosave.flush();
+  const fork = world.sent[1];
+  assert.notEqual(fork.draft_id, "draft");
+  assert.deepEqual([idsIn(fork), fork.after_version], [["10", "30"], 0]);
+});
+
+test("a copy from a closed tab becomes its own draft if the draft has moved on", async () => {
+  const sent = [];
+  const send = async (save) => {
+    if (sent.push(save) === 1) throw failure(409);
+  };
+  assert.ok(await recover({ draft_id: "draft", writer: "tab", after_version: 3 }, send));
+  assert.deepEqual(sent[1], { draft_id: "tab", writer: "tab", after_version: 0 });
+});
+
+const click = (radius) => ({ tool: "add-ring", places: [[radius, 0]], body: { radius } });
+const radiusOf = (points) => points?.[0][0];
+
+test("quick clicks each see the ring of the one before", async () => {
+  const store = storeOf(10, 40);
+  const between = [];
+  const queue = new GestureQueue(store, async (_, body) => {
+    between.push([radiusOf(body.inner_xy), radiusOf(body.outer_xy)]);
+    return { boundary: ring(body.radius), pins_xy: [] };
+  });
+  void queue.add(click(20));
+  await queue.add(click(30));
+  assert.deepEqual(between, [
+    [10, 40],
+    [20, 40],
+  ]);
+  assert.deepEqual(yearEnds(store.tracing), ["10", "20", "30", "40"]);
+});
+
+test("an answer for neighbours that have gone is asked for again", async () => {
+  const store = storeOf(10, 40);
+  const outer = [];
+  const queue = new GestureQueue(store, async (_, body) => {
+    outer.push(radiusOf(body.outer_xy));
+    return { boundary: ring(20), pins_xy: [] };
+  });
+  const done = queue.add(click(20));
+  store.apply("delete", edits.remove(store.tracing, "40"));
+  await done;
+  assert.deepEqual(outer, [40, undefined]);
+  assert.deepEqual(yearEnds(store.tracing), ["10", "20"]);
+});
+
+test("gestures wait while offline, and a refused one does not hold up the rest", async () => {
+  const store = storeOf(10, 40);
+  const failures = [0, 400];
+  const refusals = [];
+  const queue = new GestureQueue(store, async (_, body) => {
+    if (failures.length) throw failure(failures.shift());
+    return { boundary: ring(body.radius), pins_xy: [] };
+  });
+  queue.onRefusal = (message) => refusals.push(message);
+  await queue.add(click(20));
+  assert.deepEqual([queue.stalled, queue.waiting.length], ["offline", 1]);
+  await queue.add(click(30));
+  assert.deepEqual([refusals, yearEnds(store.tracing)], [["Error 400"], ["10", "30", "40"]]);
+});
