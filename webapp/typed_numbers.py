@@ -1,6 +1,7 @@
 """Numbers as people type them, with a decimal point or a decimal comma."""
 
 import re
+import unicodedata
 from typing import Any
 
 from django import forms
@@ -12,7 +13,7 @@ _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
 def read_number(text: str, *, may_reach_thousands: bool = True) -> float:
-    text = text.strip().replace("−", "-")
+    text = unicodedata.normalize("NFKC", text).strip().replace("−", "-")
     if not _NUMBER.fullmatch(text):
         raise RefusedError(f"“{text}” is not a number.")
     if may_reach_thousands and _MAYBE_THOUSANDS.fullmatch(text):

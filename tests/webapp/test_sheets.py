@@ -75,6 +75,11 @@ SAVED = {
     "Excel's Unicode text": EUROPEAN.replace(";", "\t").encode("utf-16"),
     "month first": CLEAN.replace("2021-03-05", "3/5/2021").replace("2021-03-25", "3/25/2021 0:00"),
     "day first": CLEAN.replace("2021-03-05", "05/03/2021").replace("2021-03-25", "25/03/2021"),
+    "a row of units": CLEAN.replace(" (m)", "")
+    .replace("Notes\n", "Notes\n,,,,[cm],,\n")
+    .replace("0.3", "30")
+    .replace("1.3", "130"),
+    "by pandas": CLEAN.replace(",2,", ",2.0,").replace("007", "7.0"),
     "workbook": workbook(),
 }
 
@@ -101,6 +106,7 @@ def test_a_preview_changes_nothing_and_says_what_matched(send):
         ("F02a,1.3,March 2021", "not a whole date"),
         ("F02a,1.3,2021-02-30", "not a whole date"),
         ("F02a,130,", "Height (cm)"),
+        ("F02a,#REF!,", "formula"),
         ("F02a,tall,", "not a number"),
         ("F02a,1,3,2021-03-05", "more cells than headings"),
         ("F02a,1.3,\nf02a,2.6,", "say different things"),

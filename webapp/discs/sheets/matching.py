@@ -7,13 +7,21 @@ from dataclasses import dataclass, field
 from pathlib import PureWindowsPath
 from typing import Any
 
+from openpyxl.cell.cell import ERROR_CODES
 from rest_framework import serializers
 
 from rings.images.filetypes import IMAGE_SUFFIXES
 from webapp.discs.details import DETAIL_LABELS, DetailsSerializer, comparable, details_of
 from webapp.discs.models import HEIGHT_RANGE_M, Disc
 from webapp.discs.sheets.table import Table
-from webapp.discs.sheets.values import DateOrder, date_order_of, read_date, read_height_m, read_text
+from webapp.discs.sheets.values import (
+    DateOrder,
+    date_order_of,
+    read_date,
+    read_height_m,
+    read_id,
+    read_text,
+)
 from webapp.errors import RefusedError
 
 
@@ -62,7 +70,11 @@ class _DiscIndex:
         path = PureWindowsPath(whole)
         file = path.name if path.suffix in IMAGE_SUFFIXES else whole
         stem = path.stem if path.suffix in IMAGE_SUFFIXES else whole
-        return [file, stem, re.sub(r"^0+(?=\d+$)", "", stem)]  # Spreadsheets save 007 as 7.
+        return [
+            file,
+            stem,
+            re.sub(r"^0+(?=\d+$)", "", read_id(stem)),
+        ]  # Spreadsheets save 007 as 7.
 
     def find(self, name: str) -> Disc:
         if not name:
@@ -121,7 +133,11 @@ def preview(table: Table, discs: Sequence[Disc], order: DateOrder | None = None)
 
 def _value(check: serializers.Field, cell: Any, height_unit: str, order: DateOrder | None) -> Any:
     value: Any = read_text(cell)
-    if check.field_name == "height_m":
+    if value in ERROR_CODES:
+        raise RefusedError(f"A formula in the row gives {value}.")
+    if check.field_name == "tree":
+        value = read_id(cell)
+    elif check.field_name == "height_m":
         value = read_height_m(cell, height_unit)
         if value > HEIGHT_RANGE_M[1]:
             raise RefusedError(f"No tree is {value:g} m tall. Is the heading “Height (cm)” meant?")

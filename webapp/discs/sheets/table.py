@@ -6,7 +6,7 @@ import re
 import unicodedata
 import zipfile
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
@@ -20,6 +20,7 @@ MAX_BYTES = 20 * 1024**2
 MAX_UNPACKED_BYTES = 100 * 1024**2
 MAX_ROWS = 50_000
 MAX_COLUMNS = 200
+MAX_CELLS = 3_000_000
 HEADER_WITHIN_ROWS = 30
 
 Grid = Sequence[Sequence[Any]]
@@ -114,6 +115,8 @@ def _cells(sheet: Worksheet) -> Grid:
         "max_row": min(sheet.max_row, MAX_ROWS + 1),
         "max_col": min(sheet.max_column, MAX_COLUMNS),
     }
+    if size["max_row"] * size["max_col"] > MAX_CELLS:
+        raise RefusedError(f"The worksheet “{sheet.title}” is too large. Save the table as CSV.")
     grid = [list(row) for row in sheet.iter_rows(values_only=True, **size)]
     # A site merged down over its discs belongs to each of them.
     for merged in sheet.merged_cells.ranges:
@@ -131,14 +134,25 @@ def _table_in(grid: Grid) -> Table | None:
         for field, _, index in sorted(fits):
             columns.setdefault(field, index)
         if "disc" in columns and len(columns) > 1:
-            unit = "height_m" in columns and _UNIT.search(headings[columns["height_m"]].lower())
             rows = [
                 (row_number, row)
                 for row_number, row in enumerate(grid[number:], number + 1)
                 if any(cell is not None and str(cell).strip() for cell in row) and row != cells
             ]
-            return Table(columns, headings, unit[1] if unit else "m", rows)
+            return _with_height_unit(Table(columns, headings, "m", rows))
     return None
+
+
+def _with_height_unit(table: Table) -> Table:
+    """The unit stands in the heading, or in a row of its own below it."""
+    column = table.columns.get("height_m")
+    if column is None:
+        return table
+    below = table.rows[0][1][column : column + 1] if table.rows else []
+    if below and (unit := _UNIT.fullmatch(f" {below[0]}".lower())):
+        return replace(table, height_unit=unit[1], rows=table.rows[1:])
+    unit = _UNIT.search(table.headings[column][:100].lower())
+    return replace(table, height_unit=unit[1]) if unit else table
 
 
 def _field_of(heading: str) -> tuple[str, int] | None:

@@ -26,10 +26,15 @@ class DateOrder(models.TextChoices):
 def read_text(cell: Any) -> str:
     if isinstance(cell, float) and cell.is_integer():
         cell = int(cell)
-    text = "" if cell is None else str(cell).replace("\r\n", "\n").strip()
+    text = "" if cell is None else str(cell).replace("\r\n", "\n").replace("\xa0", " ").strip()
     # The mark with which our own sheets keep text from being run as a formula.
     text = re.sub(r"^'(?=\s*[=+@-])", "", text)
     return "" if text.lower() in _MISSING else text
+
+
+def read_id(cell: Any) -> str:
+    """pandas saves a column of whole numbers that has a gap as 12.0, which is still tree 12."""
+    return re.sub(r"^(\d+)\.0$", r"\1", read_text(cell))
 
 
 def read_height_m(cell: Any, unit: str) -> float:
