@@ -44,7 +44,7 @@ def draw_centre(photo: Photo, ring_set: RingSet, side_px: int = 360) -> Rgb:
     right, bottom = np.clip(ring_set.pith_xy + reach_px, (left + 1, top + 1), size_wh).astype(int)
     crop = photo.read_rgb(side_px, (left, top, right, bottom))
     zoom = side_px / max(crop.shape[:2])
-    rgb = np.asarray(cv2.resize(crop, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC))
+    rgb = cv2.resize(crop, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC).astype(np.uint8)
     closed_xy = np.vstack([curves[0], curves[0][:1]])
     _draw_line(rgb, (left, top, right, bottom), 2, closed_xy, KIND_RGB[BoundaryKind.YEAR_END])
     return rgb

@@ -7,7 +7,7 @@ from typing import Any
 from django.core.files import File
 from django.db import transaction
 
-from rings.errors import RingsError
+from rings.errors import FormatError, UnreadableImageError
 from rings.formats.csv_table import Cell
 from rings.formats.datasets.archives import pack
 from rings.formats.datasets.listing import DATASHEET
@@ -33,7 +33,7 @@ def request_export(version: DatasetVersion, layout: str, user: User) -> Export:
     export, _ = Export.objects.select_for_update().get_or_create(version=version, layout=layout)
     if export.size_bytes is None and not (export.job and export.job.unfinished):
         lab_id, arguments = version.dataset.lab_id, {"export": export.pk}
-        export.job = enqueue(EXPORT, Queue.LIGHT, lab_id=lab_id, user=user, arguments=arguments)
+        export.job = enqueue(EXPORT, Queue.BULK, lab_id=lab_id, user=user, arguments=arguments)
         export.save(update_fields=["job"])
     return export
 
@@ -52,8 +52,11 @@ def run_export(attempt: Attempt) -> None:
             try:
                 with exported_disc(item) as disc:
                     writer.add(name, disc)
-            except RingsError as error:
+            except FormatError as error:
                 left_out.append([item.name, str(error)])
+            except UnreadableImageError as error:
+                # The zip is made only once, so a storage that is down must not leave gaps in it.
+                raise RefusedError(f"The photo of {item} cannot be read. {error}") from error
         if len(left_out) == len(items):
             raise RefusedError(f"No disc could be written. {left_out[0][1]}")
         writer.finish()

@@ -27,8 +27,8 @@ class DatasetForm(forms.ModelForm):
             "include_detected": "Detected rings that nobody corrected (model-labelled)",
         }
 
-    def __init__(self, *args: Any, instance: Dataset, **kwargs: Any) -> None:
-        super().__init__(*args, instance=instance, **kwargs)
+    def __init__(self, data: Any, instance: Dataset) -> None:
+        super().__init__(data, instance=instance)
         projects = Project.objects.filter(lab=instance.lab_id, binned_at=None)
         discs = Disc.objects.filter(project__in=projects, binned_at=None)
         # What was chosen stays on offer when it is gone, or saving would widen the filter.

@@ -82,7 +82,7 @@ def discard_import(source: Import) -> None:
     stage = Import.objects.select_for_update().get(pk=source.pk).stage
     if stage not in (ImportStage.CHECKING, ImportStage.PREVIEW):
         raise RefusedError("An import that has begun stays as the record of where discs came from.")
-    cancel(Job.objects.filter(pk=source.job_id))
+    cancel(Job.objects.filter(pk__in=Import.objects.filter(pk=source.pk).values("job")))
     source.delete()
 
 
@@ -170,7 +170,7 @@ def run_import(attempt: Attempt) -> None:
 
 def _queue(source: Import, kind: str, user: User) -> None:
     lab_id, arguments = source.project.lab_id, {"import": source.pk}
-    source.job = enqueue(kind, Queue.LIGHT, lab_id=lab_id, user=user, arguments=arguments)
+    source.job = enqueue(kind, Queue.BULK, lab_id=lab_id, user=user, arguments=arguments)
     source.save()
 
 

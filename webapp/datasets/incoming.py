@@ -13,8 +13,9 @@ from rings.formats.datasets.reading import read_disc
 from rings.formats.labelme import LabelmeFile
 from rings.formats.labelme_shapes import Innermost
 from webapp.accounts.models import User
-from webapp.annotations.detections import _holds_work as holds_work
+from webapp.annotations.detections import holds_work
 from webapp.annotations.models import Origin
+from webapp.annotations.scale import PLAUSIBLE_MM_PER_PX
 from webapp.annotations.storing import Details, lock_disc, store_revision
 from webapp.datasets.about import checked_about
 from webapp.datasets.models import Import, ImportedFile, Outcome
@@ -47,7 +48,8 @@ def read_incoming(entry: Entry, scratch: Path, innermost: str) -> Incoming:
     ids = [each.id for each in ring_set.boundaries] + [each.id for each in ring_set.years]
     if not all(each.isprintable() and 0 < len(each) <= 200 for each in ids):
         raise RefusedError("The ring file holds a malformed id.")
-    if rings.mm_per_px is not None and not 1e-6 <= rings.mm_per_px <= 100:
+    finest, coarsest = PLAUSIBLE_MM_PER_PX
+    if rings.mm_per_px is not None and not finest <= rings.mm_per_px <= coarsest:
         raise RefusedError(f"The scale of {rings.mm_per_px:g} mm a pixel cannot be right.")
     if abs(rings.last_year or 0) > _LARGEST_YEAR:
         raise RefusedError(f"The last year, {rings.last_year}, cannot be right.")
@@ -147,7 +149,10 @@ def _revision_details(disc: Disc, incoming: Incoming) -> Details:
     if "outline_xy" in about:
         details["outline_xy"] = np.array(about["outline_xy"])
     if rings.mm_per_px is not None:
-        details["mm_per_px"], details["scale"] = rings.mm_per_px, about.get("scale", {})
+        details["mm_per_px"], details["scale"] = (
+            rings.mm_per_px,
+            about.get("scale", {"source": "imported"}),
+        )
     elif before:
         details["mm_per_px"], details["scale"] = before.mm_per_px, before.scale
     if rings.last_year is not None:

@@ -1,6 +1,7 @@
 """Which revisions a dataset's next version would hold."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Value, When
 from django.db.models.functions import Coalesce
@@ -23,7 +24,7 @@ class Outlook:
 
 
 def chosen_revisions(user: User, dataset: Dataset) -> QuerySet[Revision]:
-    return _candidates(user, dataset).filter(basis__in=dataset.bases)  # type: ignore[misc]
+    return _candidates(user, dataset).filter(basis__in=dataset.bases)
 
 
 def outlook(user: User, dataset: Dataset) -> Outlook:
@@ -44,7 +45,7 @@ def outlook(user: User, dataset: Dataset) -> Outlook:
     )
 
 
-def _candidates(user: User, dataset: Dataset) -> QuerySet[Revision]:
+def _candidates(user: User, dataset: Dataset) -> Any:
     """Each matching disc's latest approved revision or else its current one, with its `basis`."""
     revisions = visible_revisions(user).filter(
         pk=Coalesce("disc__review__approval", "disc__current_revision"),

@@ -2,6 +2,7 @@ import csv
 import io
 import zipfile
 from datetime import date
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -146,6 +147,15 @@ def test_an_export_brought_back_to_its_own_project_doubles_nothing(cast, version
     assert all("someone's work" in each["remarks"] for each in importer.files().values())
     assert importer.confirm().status_code == 400
     assert cast.project.discs.count() == 3
+
+
+def test_a_photo_that_cannot_be_read_fails_the_export_and_it_can_be_tried_again(cast, version):
+    stored = Path(default_storage.path(Disc.objects.get(name="left").image.original_file))
+    away = stored.rename(stored.with_name("away"))
+    with pytest.raises(AssertionError, match="The photo of left cannot be read"):
+        exported(cast, version)
+    away.rename(stored)
+    assert b"left.jpg" in exported(cast, version)
 
 
 LAB_ZIP = {
