@@ -22,13 +22,13 @@ from rings.training.labelled import LabelledDisc
 from rings.training.loop import COURSES, train
 from rings.training.real_discs import model_labelled_disc, traced_disc
 
-UNTRACED_ALLOWED = ("untraced/fir_*", "untraced/micro_stem.*")
+UNTRACED_ALLOWED = "untraced/fir_*"
 NEVER_TRAINED_ON = ["F02"]
 FOLDS = {"a": ["C14", "L08"], "b": ["C13", "L03", "L11", "F08"]}
 """The trees that each half of the cross-validation leaves out."""
 TRACED_WEIGHT, COUNTED_WEIGHT = 6, 2
 DRAWN_STEPS = {"rings": 4200, "locator": 3200}
-REAL_STEPS = {"rings": 900, "locator": 300}
+REAL_STEPS = {"rings": 700, "locator": 300}
 
 
 def main() -> None:
@@ -37,7 +37,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=SHIPPED_MODEL)
     parser.add_argument("--fold", choices=FOLDS, help="leave this fold's trees out")
     parser.add_argument("--from", dest="start", type=Path, help="skip the drawn stage: start here")
-    parser.add_argument("--rounds", type=int, default=2, help="of labelling and training on photos")
+    parser.add_argument("--rounds", type=int, default=1, help="of labelling and training on photos")
     parser.add_argument("--longer", type=float, default=1, help="multiply every stage's steps")
     arguments = parser.parse_args()
     torch.manual_seed(0)
@@ -72,7 +72,7 @@ def _real_discs(folder: Path, left_out: list[str], model: Model) -> list[tuple[s
         elif entry.years:
             disc = model_labelled_disc(runtime, Photo.open(entry.image_path), entry.years)
             discs += [(f"{entry.name} (counted, model-labelled)", disc)] * COUNTED_WEIGHT
-    for path in sorted(path for pattern in UNTRACED_ALLOWED for path in folder.glob(pattern)):
+    for path in sorted(folder.glob(UNTRACED_ALLOWED)):
         discs.append(
             (f"{path.stem} (model-labelled)", model_labelled_disc(runtime, Photo.open(path)))
         )

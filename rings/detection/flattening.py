@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 Map = NDArray[np.float32]
 """Shape (angles, steps); the last row joins the first."""
 
-BLURS_STEPS = (4.0, 2.5, 1.2, 0.6)
+BLURS_STEPS = (3.0, 1.5, 0.7)
 """Coarse to fine. Blur erases close rings, which would alias on a steep slope, until it is gentle."""
 NODE_STEPS = 8
 LEAST_STRETCH = 0.35

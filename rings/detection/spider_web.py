@@ -18,7 +18,10 @@ from rings.preprocessing.unrolling import smooth_closed
 CLEAR_RIDGE = 0.5
 """A ridge this high is beyond doubt; a higher one must not lure a path off its own ring."""
 HAZE_STEPS = 15
-STEP_COST = 0.35
+HOP_TURNS, STEP_COST_RANGE = 0.06, (0.4, 3.0)
+"""Moving over to the next ring costs what this much of a clear ring earns, however near it is."""
+GAP_TURNS, GAP_CREDIT = 0.12, 0.8
+"""A gap earns part of what its ridge earns nearby, so crossing it beats hopping to the next ring."""
 RIDGE_HALF_WIDTH = 2
 LEAST_CANDIDATE_SUPPORT = 0.08
 WEDGE_LEAST_SHARE = 0.15
@@ -58,11 +61,13 @@ def trace_rings(
     between = np.minimum(
         columns - np.float32(pith.steps[:, None]), np.float32(edge.steps[:, None]) - columns
     )
-    ridges *= np.clip((between - 1) / RIDGE_HALF_WIDTH, 0, 1)
+    ridges *= np.clip((between - RIDGE_HALF_WIDTH) / 1.5, 0, 1)
     search = _Search(ridges, seen)
 
     accepted, rejected = [], []
     bands = [(search.column_of(pith.steps), search.column_of(edge.steps))]
+    for path in bands[0]:
+        search.erase(path)
     while bands:
         inner, outer = bands.pop()
         if (outer - inner > 2 * RIDGE_HALF_WIDTH).mean() < WEDGE_LEAST_SHARE:
@@ -127,10 +132,20 @@ class _Search:
         first, last = int(inner.min()), int(outer.max()) + 1
         band = self.unclaimed[:, first:last]
         reward = np.minimum(band, CLEAR_RIDGE) / CLEAR_RIDGE + np.float32(0.3) * band
+        profile = reward.mean(axis=0)
+        crests = (
+            (profile[1:-1] > 0.3) & (profile[1:-1] >= profile[2:]) & (profile[1:-1] > profile[:-2])
+        )
+        closest = np.diff(np.flatnonzero(crests)).min(initial=last - first)
+        step_cost = float(np.clip(HOP_TURNS * len(band) / closest, *STEP_COST_RANGE))
+        reach = int(GAP_TURNS * len(band))
+        wrapped = np.concatenate([reward[-reach:], reward, reward[:reach]])
+        nearby = cv2.blur(wrapped, (1, 2 * reach + 1))[reach:-reach]
+        reward = np.maximum(reward, np.float32(GAP_CREDIT) * nearby)
         columns = np.arange(first, last, dtype=np.int32)
         # A penalty, not a wall: a ragged fence may be steeper than any path can follow.
         reward -= 3 * ((columns < inner[:, None]) | (columns > outer[:, None])).view(np.int8)
-        return np.clip(best_cyclic_path(reward, STEP_COST, max_step=3) + first, inner, outer)
+        return np.clip(best_cyclic_path(reward, step_cost, max_step=2) + first, inner, outer)
 
     def take(
         self, path: NDArray[np.int32], inner: NDArray[np.int32], outer: NDArray[np.int32]
@@ -140,7 +155,7 @@ class _Search:
         steps = read_rows(self.source, columns[:, None], extend=True)[:, 0].astype(float)
         height = read_rows(self.ridges, steps[:, None])[:, 0]
 
-        self._erase(path)
+        self.erase(path)
 
         seen = self.seen[self.rows, path]
         fences = self.source[self.rows, [inner, outer]]
@@ -150,7 +165,7 @@ class _Search:
         support = np.minimum(own_height / CLEAR_RIDGE, 1)[free].sum() / length
         return Trace(steps, height, float(support))
 
-    def _erase(self, path: NDArray[np.int32]) -> None:
+    def erase(self, path: NDArray[np.int32]) -> None:
         """Remove the ridge under `path`, down to the valley on either side."""
         offsets = np.array([1, -1])[:, None, None] * np.arange(HAZE_STEPS)
         places = self.rows[:, None], np.clip(path[:, None] + offsets, 0, self.source.shape[1] - 1)

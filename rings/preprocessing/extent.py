@@ -50,6 +50,10 @@ def measure_extent(wood_xy: Points, pith_xy: tuple[float, float], frame: Box) ->
 
     reach_px = _farthest(wood_xy - pith_xy)
     grown = (reach_px > seen_from) & (reach_px < seen_to - CUT_MARGIN * length_px)
+    if grown.mean() < 0.85:
+        # Beside a cut, an edge that runs aslant the rays is more of the cut.
+        slant = np.gradient(smooth_closed(np.log(reach_px + 1), 0.004), 2 * np.pi / RAYS)
+        grown &= smooth_closed(1.0 * (~grown | (abs(slant) > 0.5)), 0.006) < 0.1
     edge_px = np.full(RAYS, reach_px.max())
     if grown.mean() > 0.02:
         edge_px = np.interp(np.arange(RAYS), np.flatnonzero(grown), reach_px[grown], period=RAYS)

@@ -33,7 +33,7 @@ def locator_lessons(
         yield _view(rng, disc, middle_xy + rng.normal(0, 0.03 * span_px, 2), span_px)
     span_px = diameter_px * log_uniform(rng, 1.2, 4.5)
     yield _view(rng, disc, middle_xy + rng.uniform(-0.5, 0.5, 2) * (span_px - diameter_px), span_px)
-    span_px = diameter_px * rng.uniform(0.5, 1.3)
+    span_px = diameter_px * rng.uniform(0.4, 1.3)
     sawn = span_px > 0.9 * diameter_px
     yield _view(rng, disc, middle_xy + rng.normal(0, 0.16 * diameter_px, 2), span_px, sawn)
     if rng.random() < 0.7:
@@ -64,6 +64,10 @@ def _view(
     wood, whole = mask_of(disc.radii_px[-1]), mask_of(disc.outline_px)
     warped = cv2.warpAffine(disc.rgb, to_view, SIZE, borderMode=cv2.BORDER_REPLICATE)
     picture = np.ascontiguousarray(warped.transpose(2, 0, 1)) / np.float32(255)
+    if rng.random() < 0.25:
+        # Rings too fine or too pale to show at this size leave a smooth face.
+        smooth = np.array([cv2.GaussianBlur(channel, (0, 0), 4) for channel in picture])
+        paint(picture, smooth, cv2.erode(wood, np.ones((7, 7))) * np.float32(rng.uniform(0.5, 0.9)))
     if whole.min() < 1 and (sawn or beyond_photo or rng.random() < 0.6):
         paint(picture, draw_background(rng, LOCATOR_PX), 1 - whole)
 

@@ -19,8 +19,8 @@ from rings.training.labelled import LabelledDisc
 
 ANGLES = even_angles(1024)
 LARGEST_SIDE_PX = 3400
-SURE_SUPPORT, DOUBTFUL_SUPPORT = 0.75, 0.25
-FAINT_RIDGE = 0.1
+SURE_SUPPORT, DOUBTFUL_SUPPORT = 0.78, 0.25
+FAINT_RIDGE = 0.15
 
 
 def traced_disc(photo: Photo, ring_set: RingSet, outline_xy: Points | None = None) -> LabelledDisc:
@@ -37,27 +37,26 @@ def traced_disc(photo: Photo, ring_set: RingSet, outline_xy: Points | None = Non
 def model_labelled_disc(runtime: Runtime, photo: Photo, years: int | None = None) -> LabelledDisc:
     """Take the model's own clear rings as labels, and leave its doubtful ones untaught.
 
-    A count of `years` settles most doubts: the best curves are rings and the rest are not. Counts
-    can be one off, so the curve on either side of the cut is left open if the model disagrees.
+    A count of `years` also teaches that the curves beyond it are no rings. Counts can be one off,
+    so a count never overrules a clear ring, nor makes a doubtful one sure.
     """
     disc = locate_disc(partial(runtime.run, "locator"), photo)
     evidence = FastMethod(runtime).examine(photo, disc)
     tracing = trace_rings(evidence.probability, evidence.seen, runtime.card.threshold)
     ranked = sorted([*tracing.rings, *tracing.rejected], key=lambda trace: -trace.support)
-    if years is None:
-        rings = [trace for trace in ranked if trace.support >= SURE_SUPPORT]
-        doubtful = [trace for trace in ranked[len(rings) :] if trace.support >= DOUBTFUL_SUPPORT]
-    else:
-        rings = [trace for trace in ranked[: years - 1] if trace.support >= runtime.card.threshold]
-        doubtful = ranked[len(rings) : years - 1]
-        doubtful += [trace for trace in ranked[years - 1 : years] if trace.support >= SURE_SUPPORT]
+    rings = [trace for trace in ranked[: years and years - 1] if trace.support >= SURE_SUPPORT]
+    doubtful = [
+        trace
+        for rank, trace in enumerate(ranked[len(rings) :], len(rings) + 1)
+        if trace.support >= (DOUBTFUL_SUPPORT if years is None or rank < years else SURE_SUPPORT)
+    ]
 
     def points_of(trace: Trace) -> Points:
         return evidence.curve_xy(evidence.smoothed(trace.steps))
 
     rings.sort(key=lambda trace: trace.steps.mean())
     unsure = [(points_of(trace), np.ones(len(trace.steps), np.bool_)) for trace in doubtful]
-    for trace in rings:
+    for trace in tracing.pith, *rings, tracing.edge:
         unsure.append((points_of(trace), smooth_closed(trace.height, 0.01) < FAINT_RIDGE))
     curves = [points_of(trace) for trace in (tracing.pith, *rings, tracing.edge)]
     return _cut_out(photo, disc.pith_xy, curves, unsure, disc.outline_xy)
