@@ -1,6 +1,6 @@
 // The list of changes: stepping through it, verdicts, and earlier lines over the picture.
 import { attempt } from "../editor/commands.js";
-import { strokeBoundaries } from "../editor/overlay/strokes.js";
+import { PENS, strokeBoundaries } from "../editor/overlay/strokes.js";
 import { element, find, toast } from "../js/dom.js";
 import { awaitsVerdict, ringKey } from "./review.js";
 /** @import { Editor } from "../editor/core.js" */
@@ -10,7 +10,7 @@ import { awaitsVerdict, ringKey } from "./review.js";
 /** @import { Change, Person } from "./types.js" */
 
 const EARLIER_PEN = { colour: "#ff4fd8", width: 2, dash: [3, 4] };
-const CHOSEN_EARLIER_PEN = { colour: "#ff4fd8", width: 3, dash: [10, 5], casing: true };
+const CHOSEN_EARLIER_PEN = { colour: "#ff4fd8", width: 2.5, dash: [10, 5], casing: true };
 const VERDICT_PENS = {
   accepted: { colour: "#4dff88", width: 1.5 },
   rejected: { colour: "#ff3b30", width: 4, casing: true },
@@ -55,6 +55,12 @@ export class ChangeList {
 
   get chosen() {
     return this.#find(this.#chosenKey);
+  }
+
+  /** Where the chosen ring has moved most, if that is on screen. */
+  get changedPlace() {
+    const xy = this.chosen?.difference?.farthest_xy;
+    return xy && this.#inView(xy) ? xy : null;
   }
 
   /** @param {1 | -1} way */
@@ -179,6 +185,9 @@ export class ChangeList {
     strokeBoundaries(context, view, earlier, EARLIER_PEN);
     const chosen = this.chosen?.difference?.earlier_boundary;
     if (chosen) strokeBoundaries(context, view, [chosen], CHOSEN_EARLIER_PEN);
+    // On top again, so that the earlier line shows only where it lay elsewhere.
+    const selected = ringSet.boundaries.filter(({ id }) => id === selectedId);
+    if (chosen) strokeBoundaries(context, view, selected, PENS.selected);
   };
 }
 

@@ -66,11 +66,14 @@ export class Comments {
     this.#choose(chosenId);
   }
 
-  /** On the selected ring, at its place nearest the middle of the view; else on the whole disc. */
-  writeOnRing() {
+  /**
+   * On the selected ring, or with none on the whole disc.
+   * @param {Point | null} [near] Where on the ring; by default, near the middle of the view.
+   */
+  writeOnRing(near) {
     const { store, overlay } = this.#editor;
     const { width, height } = overlay.view;
-    const [x, y] = overlay.toImage({ x: width / 2, y: height / 2 });
+    const [x, y] = near ?? overlay.toImage({ x: width / 2, y: height / 2 });
     const away = (/** @type {Point} */ xy) => Math.hypot(xy[0] - x, xy[1] - y);
     const places = store.selectedBoundary?.points_xy.filter((xy) => this.#inImage(xy)) ?? [];
     const nearest = places.reduce((a, b) => (away(b) < away(a) ? b : a), places[0]) ?? null;
@@ -80,6 +83,7 @@ export class Comments {
 
   async writeOnPlace() {
     const xy = await this.#editor.pickPlace("Click the place to comment on. Esc cancels.");
+    await new Promise((resolve) => setTimeout(resolve)); // The viewer takes the focus on a click.
     if (xy && this.#inImage(xy)) this.#compose({ place_xy: xy, ring_id: "" });
   }
 
@@ -125,7 +129,8 @@ export class Comments {
         await this.reload();
       });
     const where = ringId ? (rings.get(ringId) ?? "A removed ring") : place ? "A place" : "The disc";
-    const answer = element("input", { placeholder: "Reply", ariaLabel: "Reply", required: true });
+    const answer = document.createElement("input");
+    Object.assign(answer, { placeholder: "Reply", ariaLabel: "Reply", required: true });
     const form = element("form", {}, answer);
     sendsOnce(form, async () => {
       await api("POST", `/api/comments/${id}/replies/`, { text: answer.value });

@@ -1,6 +1,6 @@
 // Two revisions over one photo, ring by ring, and the merge of two blind tracings.
 import { RingOverlay, toScreen } from "../editor/overlay/ring-overlay.js";
-import { strokeBoundaries, strokeCross } from "../editor/overlay/strokes.js";
+import { PENS as LINE_PENS, strokeBoundaries, strokeCross } from "../editor/overlay/strokes.js";
 import { nearestNested } from "../editor/overlay/picking.js";
 import { api } from "../js/api.js";
 import { delegate, element, find, pageData, toastError } from "../js/dom.js";
@@ -10,8 +10,8 @@ import { SIDES, PairTable } from "./pair-table.js";
 /** @import { Row, Side } from "./pair-table.js" */
 
 const PENS = {
-  first: { colour: "#38e1ff", width: 1.5 },
-  second: { colour: "#ff4fd8", width: 1.5, dash: [6, 5] },
+  first: LINE_PENS.year_end,
+  second: { colour: "#ff4fd8", width: 1.5, dash: [4, 5] },
 };
 
 /** @type {{ disc: number, image: import("../js/photo-viewer.js").TiledImage, revisions: number[], names: string[], merging: boolean }} */
@@ -47,11 +47,9 @@ table.onChoose = (row) => {
 overlay.addLayer((context, view) => {
   const sides = SIDES.filter((side) => shown.has(side));
   for (const side of sides) {
-    context.globalAlpha = table.chosen ? 0.7 : 1;
     strokeBoundaries(context, view, ringSets[side].boundaries, PENS[side]);
     strokeCross(context, ...toScreen(view, ringSets[side].pith_xy), PENS[side].colour);
   }
-  context.globalAlpha = 1;
   for (const side of sides) {
     const pen = { ...PENS[side], width: 3.5, casing: side === sides[0] };
     strokeBoundaries(context, view, table.chosen ? boundariesOf(table.chosen, side) : [], pen);

@@ -100,7 +100,7 @@ export class PairTable {
   #line(row, index, unit, merging) {
     /** @param {Side | null} side */
     const radio = (side) =>
-      element("input", {
+      Object.assign(document.createElement("input"), {
         type: "radio",
         name: `row-${index}`,
         value: String(side),
@@ -110,7 +110,7 @@ export class PairTable {
     const cells = SIDES.map((side) => {
       const ring = row[side];
       if (!ring) return element("td", { className: "muted" }, "–");
-      return element("td", {}, merging ? element("label", {}, radio(side), ring.label) : ring.label);
+      return element("td", {}, element("label", {}, merging ? radio(side) : "", ring.label));
     });
     let distance = row.identical ? "same" : "";
     if (!row.identical && row.distance !== null) {

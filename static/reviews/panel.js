@@ -50,7 +50,7 @@ editor.commands.add(
   { ...command("last", "The change before", "ArrowUp", () => changes.step(-1)), ...stepping() },
   command("accept", "Accept this change", "E", () => changes.judge("accept"), chosenIsJudgeable),
   command("reject", "Reject this change", "Z", () => changes.judge("reject"), chosenIsJudgeable),
-  command("comment", "Comment on this ring", "W", () => comments.writeOnRing(), takesComments),
+  command("comment", "Comment on this ring", "W", () => comments.writeOnRing(changes.changedPlace), takesComments),
   command("pin", "Comment on a place", "Shift+W", () => comments.writeOnPlace(), takesComments),
   ...moves,
 );
@@ -170,7 +170,7 @@ function render() {
   find("[data-command=review-request]").classList.toggle("primary", rejected() > 0);
   find("#review-merge").hidden = !blind?.may_merge;
   find("#review-comments").hidden = !takesComments();
-  note.hidden = !(judging() || maySubmit());
+  note.hidden = !(judging() || maySubmit() || note.value);
 
   const stale = review.stale && judging() && !editor.autosave.hasDraft;
   const actions = [{ label: "Show them", run: () => location.reload() }];

@@ -7,12 +7,12 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import F, Max, QuerySet
 
-from rings.geometry.ringset import RingSet
 from webapp.accounts.models import User
 from webapp.annotations.loading import load_ring_set
 from webapp.annotations.models import Origin, Revision
 from webapp.annotations.storing import Details, store_revision
 from webapp.discs.models import Disc, ReviewState
+from webapp.editor.tracings import tracing_of_revision
 from webapp.errors import ConflictError, RefusedError
 from webapp.jobs.models import UNFINISHED
 from webapp.projects.models import Project
@@ -72,15 +72,13 @@ def _fresh_start(disc: Disc, current: Revision | None, from_model: bool) -> Revi
     """The model's rings or none, with the disc's scale and dating, and nobody's corrections."""
     if current and from_model and not current.corrected and not current.defects:
         return current
-    detection = Revision.objects.filter(pk=current and current.detection_pk).first()
+    detection = current and (current if current.origin == Origin.DETECTION else current.detection)
     details: Details = {"defects": [], **(_measures(current) if current else {}), "radii": []}
     if detection:
         ring_set = load_ring_set(detection)
         details |= {"boundary_map": detection.boundary_map, "outline_xy": detection.outline_xy}
     else:
-        image = disc.image
-        left, top, right, bottom = disc.box_xyxy or (0, 0, image.width_px, image.height_px)
-        ring_set = RingSet(((left + right - 1) / 2, (top + bottom - 1) / 2), (), ())
+        ring_set = tracing_of_revision(disc, None).ring_set
     return store_revision(
         disc,
         ring_set if from_model else replace(ring_set, boundaries=(), years=()),

@@ -42,7 +42,7 @@ def _add(comment: Comment) -> Comment:
         disc.comments.values_list("author", flat=True),
         *Review.objects.filter(disc=disc).values_list("submitter", "reviewer"),
     )
-    members = disc.project.lab.members(Role.ANNOTATOR).filter(pk__in=concerned - {None})
+    members = disc.project.lab.members(Role.ANNOTATOR).filter(pk__in=filter(None, concerned))
     send_news(comment.author, [News(each.pk, COMMENT, disc.pk) for each in members])
     return comment
 

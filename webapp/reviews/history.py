@@ -16,7 +16,7 @@ from webapp.discs.models import Disc
 from webapp.errors import ConflictError, RefusedError
 from webapp.reviews.models import Action, Event, unrevealed_tracings
 from webapp.reviews.pairing import Pair, Ring, agreement_of, pair_rings
-from webapp.reviews.parts import MEASURES, Parts, differing, parts_of, ring_key
+from webapp.reviews.parts import MEASURES, Parts, differing, measure_parts, parts_of, ring_key
 from webapp.reviews.sign_off import SignOff, sign_offs
 
 VERDICTS = (Action.ACCEPTED, Action.REJECTED)
@@ -42,11 +42,17 @@ class Entry:
     events: list[Event]
     """While it was the latest, the newest first."""
 
+    @property
+    def dating(self) -> str:
+        part = measure_parts(self.revision).get("dating")
+        return part.label if part else ""
+
 
 def history_of(disc: Disc, user: User) -> list[Entry]:
     """The newest first. One person's verdicts in a row are told as one."""
     revisions = list(revisions_of(disc, user).reverse())
-    signed, events = sign_offs(revisions), defaultdict(list)
+    signed = sign_offs(revisions)
+    events: dict[int, list[Event]] = defaultdict(list)
     for event in events_of(disc, user) if revisions else ():
         then = next((r for r in revisions if r.created_at <= event.created_at), revisions[-1])
         told = events[event.revision_id or then.pk]
@@ -100,7 +106,7 @@ def compare(first: Revision, second: Revision) -> dict[str, Any]:
 
 def _row(pair: Pair, sides: tuple[Parts, Parts], per_px: float) -> dict[str, Any]:
     def described(ring: Ring | None, parts: Parts) -> dict[str, str] | None:
-        return ring and {"id": ring.id, "label": parts[ring_key(ring.id)].label}
+        return {"id": ring.id, "label": parts[ring_key(ring.id)].label} if ring else None
 
     first, second = pair.first, pair.second
     return {

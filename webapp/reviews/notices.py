@@ -1,28 +1,27 @@
 """News for the bell, and by mail for those who ask."""
 
-import logging
 from collections import defaultdict
 from collections.abc import Iterable
+from datetime import timedelta
 from typing import NamedTuple
 
-from django.conf import settings
-from django.core.mail import send_mail
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
+from django.utils import timezone
 from rest_framework.request import Request
 
 from webapp.accounts.access import reachable, signed_in
+from webapp.accounts.mail import mail_is_set_up, try_to_mail
 from webapp.accounts.models import User
 from webapp.errors import RefusedError
 from webapp.jobs.models import Queue
 from webapp.jobs.queueing import enqueue
 from webapp.reviews.models import MailWish, Notice, Task
 
-logger = logging.getLogger(__name__)
-
 MAIL = "mail_notices"
+ONE_ACTION = timedelta(minutes=1)
 APPROVED, COMMENT = "approved", "comment"
 WORDS = {
     Task.TRACE: "{discs}: assigned to you",
@@ -59,10 +58,6 @@ def mark_seen(user: User, *, up_to: int) -> None:
         unseen.update(seen=True)
 
 
-def mail_is_set_up() -> bool:
-    return bool(settings.EMAIL_HOST)
-
-
 def wish_for_mail(request: HttpRequest | Request, *, wanted: bool) -> None:
     user = signed_in(request)
     if not wanted:
@@ -85,6 +80,20 @@ def send_news(actor: User | None, news: Iterable[News]) -> None:
             discs[each.user_id, each.subject].append(each.disc_id)
     if not discs:
         return
+    # A bulk action elsewhere stores its revisions one by one, and should still ring once.
+    recent = Notice.objects.filter(
+        user__in={user for user, _ in discs},
+        actor=actor,
+        seen=False,
+        created_at__gt=timezone.now() - ONE_ACTION,
+    )
+    for notice in recent:
+        key = notice.user_id, notice.subject
+        if discs.get(key) == [notice.disc_id]:
+            del discs[key]
+        elif key in discs and notice.subject == Task.CONFIRM:
+            more = F("other_discs") + len(discs.pop(key))
+            recent.filter(pk=notice.pk).update(other_discs=more)
     wishes = MailWish.objects.filter(user__in={user for user, _ in discs}).exclude(user__email="")
     by_mail = set(wishes.values_list("user", flat=True)) if mail_is_set_up() else set()
     notices = Notice.objects.bulk_create(
@@ -118,13 +127,10 @@ def mail_notices() -> int:
         ]
         if not notices:
             continue
-        lines = [" ".join(words_of(each).split()) for each in notices]
+        lines = [words_of(each) for each in notices]
         queue_url = wish.site_url + reverse("reviews:queue")
         body = "\n".join([*lines, "", f"Your queue, where you can also stop these: {queue_url}"])
-        try:
-            send_mail(f"Latewood: {lines[-1]}", body, None, [wish.user.email])
-        except OSError as error:
-            logger.warning("No mail could be sent to user %s: %s", wish.pk, error)
+        if not try_to_mail(wish.user.email, f"Latewood: {lines[-1]}", body):
             Notice.objects.filter(pk__in=[each.pk for each in notices]).update(to_mail=True)
             failures += 1
     return failures

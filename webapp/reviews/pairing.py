@@ -110,13 +110,15 @@ def _lines(ring_set: RingSet) -> dict[str, Ring]:
 
 
 def _with_absent_years(pairs: list[Pair], first: RingSet, second: RingSet) -> list[Pair]:
-    """Absent years agree if they follow the same ring."""
+    """Absent years agree if they follow the same ring. The first year follows an empty id."""
     absent = _absent_after(first), _absent_after(second)
     rows = []
     start = 1 if pairs and pairs[0].boundaries[0].kind is BoundaryKind.PITH else 0
     for pair in [*pairs[:start], None, *pairs[start:]]:
-        ids = ["", ""] if pair is None else [ring and ring.id for ring in (pair.first, pair.second)]
-        rows += [pair] if pair else []
+        ids: list[str | None] = ["", ""]
+        if pair:
+            ids = [ring.id if ring else None for ring in (pair.first, pair.second)]
+            rows.append(pair)
         ones, others = (years.get(id_, []) for years, id_ in zip(absent, ids, strict=True))
         for index in range(max(len(ones), len(others))):
             one, other = (each[index] if index < len(each) else None for each in (ones, others))

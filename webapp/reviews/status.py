@@ -29,7 +29,7 @@ def read_case(disc: Disc, user: User, *, parts: bool = False) -> Case:
 
 
 def person(user: User | None) -> dict[str, Any] | None:
-    return user and {"id": user.pk, "name": str(user)}
+    return {"id": user.pk, "name": str(user)} if user else None
 
 
 def summary_of(case: Case) -> dict[str, Any]:

@@ -46,7 +46,7 @@ def _menders(case: "Case") -> set[int]:
     """The makers of what was rejected, else whoever submitted. The assignee is asked too."""
     workers = case.jury.workers
     makers = workers & {each.maker for each in case.changes.values() if each.rejected_by}
-    menders = (makers or {case.review.submitter_id}) | {case.disc.assignee_id}
+    menders = [*(makers or [case.review.submitter_id]), case.disc.assignee_id]
     return workers.intersection(menders) or case.jury.reviewers
 
 

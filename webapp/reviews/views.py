@@ -11,6 +11,7 @@ from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST, require_safe
 
 from webapp.accounts.access import fetch, signed_in
+from webapp.accounts.mail import mail_is_set_up
 from webapp.accounts.models import Role
 from webapp.annotations.models import Revision
 from webapp.annotations.visibility import shown_revision
@@ -64,7 +65,7 @@ def queue_page(request: HttpRequest) -> HttpResponse:
         "page": page,
         "turns": queue.describe_turns(list(page), user),
         "news": [(each, notices.words_of(each)) for each in news],
-        "mail_is_set_up": notices.mail_is_set_up(),
+        "mail_is_set_up": mail_is_set_up(),
         "wants_mail": MailWish.objects.filter(user=user).exists(),
     }
     return render(request, "reviews/queue.html", context)

@@ -258,6 +258,7 @@ def test_scale_and_dating_keep_the_lines_approval_and_are_confirmed_in_bulk(cast
     words = exported(scaled[0], cast.viewer)["review"]
     assert words == "lines approved, scale or dating not confirmed"
     assert queue_of(cast.reviewer) == [(disc.name, "confirm") for disc in discs]
+    assert cast.reviewer.notices.get(subject="confirm").other_discs == 2
     client, body = client_for(cast.reviewer), {"revisions": [each.pk for each in scaled]}
     assert b"Scale 0.1 mm/px" in client.get("/queue/").content
     assert client_for(cast.annotator).post("/api/queue/confirm/", body).json()["done"] == 0

@@ -4,6 +4,8 @@ import re
 
 import numpy as np
 import pytest
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 from django.db import transaction
 from django.urls import reverse
 
@@ -26,9 +28,15 @@ from webapp.annotations.detections import store_detection
 from webapp.annotations.loading import load_ring_set
 from webapp.annotations.scale import set_scale
 from webapp.annotations.visibility import shown_revision
+from webapp.datasets.freezing import freeze
+from webapp.datasets.models import Dataset, Export
+from webapp.discs.models import Disc
 from webapp.editor.models import Draft
 from webapp.errors import RefusedError
+from webapp.projects.bin import delete_for_good
+from webapp.projects.models import Project
 from webapp.reviews.comments import pin_comment
+from webapp.storage import put
 
 WORK = {
     "one": (
@@ -40,7 +48,7 @@ WORK = {
 REFERENCE = ("api-schema", "api-docs")
 # Tokens and clocks, which differ between any two visits.
 NOISE = re.compile(
-    rb'"csrfmiddlewaretoken" value="\w+"|\d{4}-\d\d-\d\dT[\d:.]+Z|\d\d:\d\d|now<|'
+    rb'"csrfmiddlewaretoken" value="\w+"|\d{4}-\d\d-\d\dT[\d:.]+Z|\d\d:\d\d|now<|[0-9a-f]{10,}|'
     rb"(a|\d+)\W+(second|minute)s?( ago<)?"
 )
 
@@ -49,11 +57,24 @@ def radii(revision):
     return [round(equivalent_radius_px(each)) for each in load_ring_set(revision).curves_xy()[1:]]
 
 
-def everything_seen(cast, user, hidden):
+def exported_dataset(cast):
+    """Frozen by the other tracer, and so of their work."""
+    flags = {"include_detected": True, "include_unreviewed": True}
+    dataset = Dataset.objects.create(lab=cast.lab, name="All", created_by=cast.admin, **flags)
+    version = freeze(dataset, cast.annotator)
+    export = Export.objects.create(version=version, layout="labelme", size_bytes=5)
+    default_storage.delete(export.zip_file)
+    put(export.zip_file, ContentFile(f"{version.items.get().revision.year_count} years".encode()))
+    return export
+
+
+def everything_seen(cast, user, hidden, export):
     """The answer to a GET of every URL about the disc, or about what holds it."""
     client, disc, seen = client_for(user), cast.disc, {}
     own = shown_revision(user, disc)
     things = {"lab": cast.lab, "project": cast.project, "disc": disc, "image": disc.image}
+    things |= {"dataset_export": export, "dataset_version": export.version}
+    things["dataset"] = export.version.dataset
     naming = "&".join(f"{name}={hidden.pk}" for name in ("revision", "since", "first", "second"))
     queries = {"disc": ["?proposal", f"?{naming}"], "project": ["", "?view=table&sort=years"]}
 
@@ -83,6 +104,7 @@ def test_no_page_or_api_answer_depends_on_the_other_tracers_work(cast, make_phot
             if traced == "after the start":
                 assert start_blind(disc, cast.reviewer, cast.annotator, cast.admin) == []
             theirs = edit(disc, cast.annotator, *edits, note=f"{len(edits)} edits", **details)
+            export = exported_dataset(cast)
             if traced == "before the start":
                 pin_comment(disc, cast.annotator, f"I count {theirs.year_count}")
                 move(disc, cast.annotator, "submit", note=f"{theirs.year_count} years")
@@ -90,11 +112,11 @@ def test_no_page_or_api_answer_depends_on_the_other_tracers_work(cast, make_phot
                 assert start_blind(disc, cast.reviewer, cast.annotator, cast.admin) == []
             move(disc, cast.annotator, "blind/hand-in")
             assert radii(shown_revision(cast.admin, disc)) == [40, 80, 120]
-            visits.append(everything_seen(cast, cast.admin, theirs))
+            visits.append(everything_seen(cast, cast.admin, theirs, export))
             transaction.set_rollback(True)
     # PostgreSQL does not take ids back in a rollback, so digits that are ids must not count.
     id_fields = re.compile(
-        rb'("(id|revision|parent|current|base_revision)": ?|revisions/|value=")\d+'
+        rb'("(id|revision|parent|current|dataset|version)": ?|_revision":|value="|/)\d+'
     )
     one, another = (
         {
@@ -104,7 +126,12 @@ def test_no_page_or_api_answer_depends_on_the_other_tracers_work(cast, make_phot
         for seen in visits
     )
     assert len(one) > 50
-    assert [key for key in one if one[key] != another[key]] == []
+    differences = {
+        key: set(re.split(b"[,\n]", body)) ^ set(re.split(b"[,\n]", another[key][1]))
+        for key, (code, body) in one.items()
+        if (code, body) != another[key]
+    }
+    assert differences == {}
 
 
 @pytest.fixture
@@ -190,6 +217,9 @@ def test_a_merge_keeps_each_rings_tracer_as_its_maker(cast, traced):
     move(traced, cast.reviewer, "accept", "Ring 4", expect=400)
     assert move(traced, cast.reviewer, "accept")["state"] == "submitted"
     assert move(traced, cast.admin, "accept")["state"] == "approved"
+
+    delete_for_good(cast.lab.pk, cast.admin, Disc.objects.all(), Project.objects.none())
+    assert not Disc.objects.exists()
 
 
 def test_ending_gives_an_approved_disc_its_rings_and_state_back(cast, make_disc):
