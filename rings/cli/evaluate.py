@@ -2,7 +2,8 @@
 
 DATASET is a folder of images with Labelme files, or in the UruDendro, DeepCS-TRD or INBD layout.
 A discs.csv in it (file, years, pith_x, pith_y) adds discs of which only those are known. The
-detector is given nothing but the photo.
+detector is given nothing but the photo. With several methods, or --method all, a table that
+compares them comes last.
 """
 
 import argparse
@@ -16,6 +17,7 @@ from rings.cli import options
 from rings.errors import RingsError
 
 if TYPE_CHECKING:
+    from rings.detection.detector import Detector
     from rings.formats.datasets.listing import Entry
     from rings.scoring.evaluation import DiscResult
 
@@ -43,17 +45,36 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from rings.scoring import report
+
+    entries = _chosen_entries(arguments)
+    if arguments.detected and not arguments.detected.is_dir():
+        raise RingsError(f"{arguments.detected} is not a folder.")
+    detectors = {"": None} if arguments.detected else options.load_detectors(arguments)
+    by_method = {}
+    for method, detector in detectors.items():
+        out = arguments.out / method if arguments.out and len(detectors) > 1 else arguments.out
+        by_method[method] = _results(arguments, entries, detector, out)
+    if len(by_method) > 1:
+        table = report.comparison_as_csv if arguments.csv else report.comparison_as_text
+        sys.stdout.write(table(by_method))
+    elif results := by_method[method]:
+        sys.stdout.write(report.as_csv(results) if arguments.csv else report.as_text(results))
+    return int(any(len(each) < len(entries) for each in by_method.values()))
+
+
+def _results(
+    arguments: argparse.Namespace,
+    entries: list["Entry"],
+    detector: "Detector | None",
+    out: Path | None,
+) -> list["DiscResult"]:
     from tqdm import tqdm
 
     from rings.formats.datasets.reading import read_disc
-    from rings.scoring import report
     from rings.scoring.evaluation import evaluate_detector, evaluate_file
 
-    entries = _chosen_entries(arguments)
-    detector = None if arguments.detected else options.load_detector(arguments)
-    if arguments.detected and not arguments.detected.is_dir():
-        raise RingsError(f"{arguments.detected} is not a folder.")
-    results: list[DiscResult] = []
+    results = []
     for entry in tqdm(entries, unit="disc", disable=None, leave=False):
         try:
             with tempfile.TemporaryDirectory() as scratch:
@@ -61,16 +82,14 @@ def run(arguments: argparse.Namespace) -> int:
                 if detector is None:
                     result = evaluate_file(truth, arguments.detected / f"{entry.name}.json")
                 else:
-                    result = evaluate_detector(truth, detector, arguments.out)
+                    result = evaluate_detector(truth, detector, out)
         except RingsError as error:
             tqdm.write(f"{entry.name} is not scored: {error}", file=sys.stderr)
             continue
         if result.failure:
             tqdm.write(f"{entry.name} counts as no rings: {result.failure}", file=sys.stderr)
         results.append(result)
-    if results:
-        sys.stdout.write(report.as_csv(results) if arguments.csv else report.as_text(results))
-    return int(len(results) < len(entries))
+    return results
 
 
 def _chosen_entries(arguments: argparse.Namespace) -> list["Entry"]:

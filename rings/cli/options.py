@@ -5,27 +5,82 @@ import math
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from rings.detection.methods import (
+    DEEPCSTRD,
+    DEFAULT_METHOD,
+    METHODS,
+    PURPOSES,
+    SETTING_HELP,
+    Settings,
+    check_settings,
+)
+from rings.errors import RingsError
+
 if TYPE_CHECKING:
     from rings.detection.detector import Detector
 
+ALL = "all"
+
 
 def add_model_options(parser: argparse.ArgumentParser, *, several_methods: bool = False) -> None:
-    from rings.detection.methods import DEFAULT_METHOD, METHODS
-
+    purposes = "; ".join(f"{name}: {purpose}" for name, purpose in PURPOSES.items())
+    action, repeated = ("append", "; may be repeated") if several_methods else ("store", "")
     parser.add_argument(
         "--method",
-        choices=METHODS,
-        action="append" if several_methods else "store",
-        help=f"default: {DEFAULT_METHOD}",
+        choices=[*METHODS, ALL] if several_methods else METHODS,
+        action=action,
+        help=f"default: the model's own, or {DEFAULT_METHOD}{repeated} ({purposes})",
     )
-    parser.add_argument("--model", type=Path, metavar="FILE", help="default: the shipped weights")
+    parser.add_argument(
+        "--model",
+        type=Path,
+        metavar="FILE",
+        action=action,
+        help=f"a Latewood model or a DeepCS-TRD .pth; default: the shipped weights{repeated}",
+    )
     parser.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
+    group = parser.add_argument_group(f"settings of {DEEPCSTRD}")
+    for name, text in SETTING_HELP.items():
+        group.add_argument(
+            f"--{name.replace('_', '-')}",
+            type=float,
+            metavar="N",
+            help=f"{text}; default: {getattr(Settings, name)}",
+        )
 
 
 def load_detector(arguments: argparse.Namespace) -> "Detector":
     from rings.detection.detector import Detector
 
-    return Detector.load(arguments.model, arguments.device)
+    return Detector.load(arguments.model, arguments.device, arguments.method, _settings(arguments))
+
+
+def load_detectors(arguments: argparse.Namespace) -> dict[str, "Detector"]:
+    """By method, when several may be named. Each model serves the method that it is for."""
+    from rings.detection.card import Card
+    from rings.detection.detector import Detector
+
+    models = {Card.read(path).method: path for path in arguments.model or []}
+    if len(models) < len(arguments.model or []):
+        raise RingsError("Give at most one --model for each method.")
+    named = arguments.method or list(models) or [DEFAULT_METHOD]
+    methods = METHODS if ALL in named else tuple(dict.fromkeys(named))
+    for method, path in models.items():
+        if method not in methods:
+            raise RingsError(f"{path.name} is a model for {method}, which --method does not name.")
+    takes_settings = DEEPCSTRD if DEEPCSTRD in methods else methods[0]
+    check_settings(takes_settings, settings := _settings(arguments))
+    return {
+        method: Detector.load(
+            models.get(method), arguments.device, method, settings if method == DEEPCSTRD else {}
+        )
+        for method in methods
+    }
+
+
+def _settings(arguments: argparse.Namespace) -> dict[str, float]:
+    given = {name: getattr(arguments, name) for name in SETTING_HELP}
+    return {name: value for name, value in given.items() if value is not None}
 
 
 def add_scale_options(parser: argparse.ArgumentParser) -> None:

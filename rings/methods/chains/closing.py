@@ -66,13 +66,14 @@ def _band_of(web: Web, chain: int) -> Band:
 
 
 def _within(web: Web, band: Band) -> NDArray[np.int64]:
-    """The open chains that lie wholly in `band`, longest first."""
+    """The open chains whose observed nodes all lie in `band`, longest first."""
     inner_px, outer_px = web.radii_px[:, list(band)].T
     starts_px = web.radii_px[web.first, np.arange(len(web.size))]
     starts_inside = (starts_px > inner_px[web.first]) & (starts_px < outer_px[web.first])
     chains = np.flatnonzero(starts_inside & (web.size < RAYS))
     radii_px = web.radii_px[:, chains].T
-    chains = chains[~((radii_px <= inner_px) | (radii_px >= outer_px)).any(axis=1)]
+    strays = ((radii_px <= inner_px) | (radii_px >= outer_px)) & web.observed[:, chains].T
+    chains = chains[~strays.any(axis=1)]
     return chains[np.argsort(-web.size[chains], kind="stable")]
 
 

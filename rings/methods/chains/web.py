@@ -104,7 +104,7 @@ def shared_rays(web: Web, one: int, other: int) -> int:
 
 @numba.njit(cache=True, nogil=True)
 def extend(web: Web, chain: int, way: int, bridge_px: Radii, other: int, taken: int) -> None:
-    """Add `bridge_px` to one end of `chain`, and then `taken` nodes of `other`, which is used up."""
+    """Add `bridge_px` to one end of `chain`, then `taken` nodes of `other`, which is used up."""
     ray = end_ray(web, chain, way)
     for step in range(len(bridge_px) + taken):
         ray = (ray + way) % RAYS

@@ -8,7 +8,7 @@ from rings.detection.result import Detection
 from rings.geometry.rays import even_angles, points_on_rays
 from rings.images.photo import Photo
 from rings.methods.canvas import CANVAS_PX, mask_of
-from rings.methods.chains.ends import SAME_EDGE_PX, with_ends, wood_edge
+from rings.methods.chains.ends import with_ends, wood_edge
 from rings.methods.chains.rings import rings_from
 from rings.methods.chains.web import RAYS
 from rings.methods.cstrd.edges import HIGH, Gradient, edge_chains, equalised
@@ -16,6 +16,7 @@ from rings.methods.placed import PlacedDisc
 from rings.preprocessing.locating import LocatedDisc, OnStage
 
 NO_MODEL = "none"
+EDGE_INSET_PX = 2
 
 
 class CsTrd:
@@ -29,7 +30,7 @@ class CsTrd:
             return mask_of(wood_xy, CANVAS_PX) & mask_of(placed.outline_xy, CANVAS_PX)
 
         gradient = Gradient.of(equalised(placed.canvas.rgb, wood_mask(0)))
-        chains = edge_chains(gradient, wood_mask(SAME_EDGE_PX + 2), placed.pith_xy)
+        chains = edge_chains(gradient, wood_mask(EDGE_INSET_PX), placed.pith_xy)
         on_stage("rings")
         rings, rejected = rings_from(chains, edge.radii_px)
 

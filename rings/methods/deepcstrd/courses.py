@@ -1,7 +1,6 @@
 """How the U-Net is taught: by the paper's recipe, or by a short one for a CPU."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
 import cv2
@@ -15,16 +14,17 @@ from rings.images.photo import Rgb
 from rings.methods.canvas import CANVAS_PX
 from rings.methods.deepcstrd.tiles import network_input
 from rings.methods.losses import cross_entropy, dice_loss
-from rings.methods.views import View, on_canvas, random_view
+from rings.methods.views import View, draw_favouring, on_canvas, random_view
 from rings.training.course import Course, Lesson, cosine_rate, on_stacked, unchanged
 from rings.training.drawing.noise import colour_near, log_uniform
+from rings.training.drawing.stem import Wood
 from rings.training.labelled import LabelledDisc, colour_change
 from rings.training.optimiser import ConvolutionMuon
 
 TILE_PX = 256
 AUGMENTED_SHARE = 0.5
 WIDEST_MUON_KERNEL = 128
-SHORT_PIXELS_PER_DISC = 650_000
+CROP_PX, CROPS_PER_DISC = 128, 40
 RADIUS_RANGE_PX = (290, 760)
 
 
@@ -65,11 +65,11 @@ def occluded(rng: Generator, disc: LabelledDisc) -> Rgb:
     return rgb
 
 
-def short_lessons(rng: Generator, disc: LabelledDisc, real: bool, crop_px: int) -> Iterator[Lesson]:
+def short_lessons(rng: Generator, disc: LabelledDisc, real: bool) -> Iterator[Lesson]:
     """Small crops, each turned, scaled, bent and recoloured anew."""
     disc = on_canvas(disc, rng)
-    for _ in range(SHORT_PIXELS_PER_DISC // crop_px**2):
-        view = random_view(rng, disc, crop_px, at_pith_share=0.08)
+    for _ in range(CROPS_PER_DISC):
+        view = random_view(rng, disc, CROP_PX, at_pith_share=0.08)
         view = view.bent(rng, 64, rng.uniform(0, 2)) if real else view
         rgb, truth = view.of(disc.rgb), view.truth(disc)
         recoloured = np.asarray(cv2.transform(rgb, colour_change(rng)), np.uint8)
@@ -95,24 +95,29 @@ def _adam(network: nn.Module, pace: float) -> list[torch.optim.Optimizer]:
 
 def _muon(network: nn.Module, pace: float) -> list[torch.optim.Optimizer]:
     """The deep half of the encoder stays as ImageNet left it."""
-    kernels, rest = [], []
+    pretrained, fresh, rest = [], [], []
     for name, parameter in network.named_parameters():
         if parameter.ndim == 4 and 1 < len(parameter) <= WIDEST_MUON_KERNEL:
-            kernels.append(parameter)
+            (pretrained if name.startswith("encoder.") else fresh).append(parameter)
         elif parameter.ndim == 1 or not name.startswith("encoder."):
             rest.append(parameter)
     return [
-        ConvolutionMuon(kernels, lr=0.025 * pace, weight_decay=0.02),
+        # ImageNet's kernels are five times as large as fresh ones, so they need longer steps.
+        ConvolutionMuon(pretrained, lr=0.1 * pace, weight_decay=0.01),
+        ConvolutionMuon(fresh, lr=0.025 * pace, weight_decay=0.02),
         torch.optim.AdamW(rest, lr=3e-3 * pace, weight_decay=0, fused=True),
     ]
 
 
-def short_course(crop_px: int = 128, batch_size: int = 6) -> Course[Lesson]:
-    lessons = partial(short_lessons, crop_px=crop_px)
-    course = Course(lessons, on_stacked(short_loss), RADIUS_RANGE_PX, batch_size, _muon)
-    return replace(course, pile_size=20 * SHORT_PIXELS_PER_DISC // crop_px**2)
-
-
+SHORT_COURSE = Course(
+    short_lessons,
+    on_stacked(short_loss),
+    RADIUS_RANGE_PX,
+    batch_size=6,
+    optimisers=_muon,
+    draw=partial(draw_favouring, wood=Wood.PINE),
+    pile_size=12 * CROPS_PER_DISC,
+)
 PAPER_COURSE = Course(
     paper_lessons,
     on_stacked(paper_loss),

@@ -14,25 +14,16 @@ from torch import Tensor, nn
 from rings.methods.inbd.channels import Segment
 from rings.methods.inbd.walks import walk_loss, walks
 from rings.methods.losses import cross_entropy, dice_loss
-from rings.methods.views import on_canvas, random_view
+from rings.methods.views import draw_favouring, on_canvas, random_view
 from rings.preprocessing.unrolling import Web, wood_levels
 from rings.training.course import Course, Lesson, cosine_rate, muon_and_adam, on_stacked, unchanged
-from rings.training.drawing.disc import draw_disc
 from rings.training.drawing.noise import log_uniform
 from rings.training.drawing.stem import Wood
-from rings.training.labelled import LabelledDisc, colour_change, new_drawn, through_camera
+from rings.training.labelled import LabelledDisc, colour_change
 
 PIXELS_PER_DISC = 1_500_000
 RADIUS_RANGE_PX = (330, 720)
-MICROSECTION_SHARE = 0.5
-
-
-def draw_often_microsections(rng: Generator, radius_px: float) -> LabelledDisc:
-    if rng.random() > MICROSECTION_SHARE:
-        return new_drawn(rng, radius_px)
-    drawn = draw_disc(rng, int(radius_px * 2.3), Wood.MICROSECTION)
-    rgb = through_camera(rng, drawn.rgb)
-    return LabelledDisc(rgb, drawn.pith_xy, drawn.radii_px, drawn.outline_px, drawn.radii_px[:0])
+draw_often_microsections = partial(draw_favouring, wood=Wood.MICROSECTION)
 
 
 def segment_lessons(

@@ -31,7 +31,8 @@ from rings.preprocessing.unrolling import smooth_closed
 
 RAYS = 1024
 """All boundaries are reported on the same rays, so that none can cross another between them."""
-PAPER_DENSITY = TURN
+DENSITY, PAPER_DENSITY = "angular_density", TURN
+"""The card's setting for the rays on a ring, per pixel of its radius."""
 CENTRE_NEAR_PITH_PX = 12
 
 
@@ -56,7 +57,7 @@ class Inbd:
         centre = Curve(np.full(RAYS, USUAL_PITH_SHARE * edge_px.mean()), np.zeros(RAYS), True)
         if origin_xy:
             centre = _curve(scene, _region_px(scene, Segment.CENTRE, edge_px))
-        density = self.runtime.card.settings.get("angular_density", PAPER_DENSITY)
+        density = self.runtime.card.settings.get(DENSITY, PAPER_DENSITY)
         network = partial(self.runtime.run, "next_ring")
         rings = next_rings(network, scene, centre.radii_px, edge_px, density)
         strength = np.ascontiguousarray(scene.segments[..., Segment.BOUNDARY])
