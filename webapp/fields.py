@@ -17,7 +17,7 @@ class PackedArrayField(models.Field):
     dtype: ClassVar[type[np.generic]]
     steps: ClassVar[int]
     shape: ClassVar[tuple[int, ...]] = (-1,)
-    empty_values = ()  # type: ignore[assignment]  # Arrays cannot be compared with `in`.
+    empty_values = ()  # Arrays cannot be compared with `in`.
 
     @classmethod
     def pack(cls, array: ArrayLike) -> bytes:
@@ -42,7 +42,7 @@ class PackedArrayField(models.Field):
     def from_db_value(self, value: bytes | None, *_: Any) -> NDArray[Any] | None:
         return None if value is None else self.unpack(value)
 
-    def get_prep_value(self, value: NDArray[Any] | None) -> bytes | None:
+    def get_prep_value(self, value: Any) -> bytes | None:
         return None if value is None else self.pack(value)
 
     def value_to_string(self, obj: models.Model) -> Any:

@@ -27,7 +27,7 @@ class TypedNumberField(forms.FloatField):
 
     widget = forms.TextInput({"inputmode": "decimal", "size": 8, "autocomplete": "off"})
 
-    def to_python(self, value: Any) -> float | None:
+    def to_python(self, value: Any) -> Any:
         if not str(value or "").strip():
             return None
         small = self.max_value is not None and self.max_value < 1000  # type: ignore[operator]

@@ -1,8 +1,14 @@
 """The entry point for a WSGI server."""
 
+import gc
 import os
 
 from django.core.wsgi import get_wsgi_application
+from django.urls import get_resolver
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "webapp.settings")
 application = get_wsgi_application()
+
+# Load all views now, not on the first visit, and spare each later collection from walking them.
+get_resolver().reverse_dict  # noqa: B018
+gc.freeze()

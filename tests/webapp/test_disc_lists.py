@@ -117,7 +117,7 @@ def test_the_dashboard_counts_corrections_only_where_someone_looked(cast, discs)
     figures = viewer.get(f"/api/projects/{cast.project.pk}/dashboard/").json()
 
     [model] = figures["models"]
-    assert (model["discs"], model["discs_unchanged"], model["years"]) == (2, 1, 5)
+    assert (model["discs"], model["discs_unchanged"], model["rings"]) == (2, 1, 5)
     assert (model["added"], model["changed"], model["removed"]) == (2, 0, 1)
     assert [figures["progress"][name] for name in ("discs", "trees", "years")] == [3, 2, 7]
     assert [(each["username"], each["discs"]) for each in figures["people"]] == [

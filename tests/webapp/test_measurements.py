@@ -6,7 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from rings.geometry.serialization import ring_set_to_dict
 from tests.fixtures.web import circles, client_for
+from webapp.annotations.loading import load_ring_set
 
 
 def table_csv(client, disc):
@@ -68,6 +70,18 @@ def test_the_api_sets_and_removes_a_scale(cast, make_disc):
         0.1
     )
     assert "width_px" in annotator.put(url, {"value": None}).json()["table"][0]
+
+
+def test_the_api_gives_the_rings_in_the_form_that_the_library_reads(cast, make_disc):
+    revision = make_disc().current_revision
+    rings = client_for(cast.viewer).get(f"/api/revisions/{revision.pk}/rings/").json()
+    assert rings == ring_set_to_dict(load_ring_set(revision))
+
+
+def test_the_arrows_walk_through_the_discs_by_name(cast, make_disc):
+    first, last, twin = (make_disc(name, rings=None) for name in ("a", "B", "A"))
+    shown = client_for(cast.viewer).get(twin.get_absolute_url()).context
+    assert (shown["previous_disc"], shown["next_disc"]) == (first, last)
 
 
 def test_rings_beside_an_estimated_line_are_flagged(cast, make_disc):

@@ -50,7 +50,7 @@ def fetch(
         raise Http404(f"There is no such {model._meta.verbose_name}.")
     found.user_role = Role(found.role_name)
     require(found, role)
-    return found
+    return cast(Owned, found)
 
 
 def require(fetched: LabOwned, role: Role) -> None:

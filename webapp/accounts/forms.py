@@ -20,7 +20,7 @@ class SignInForm(auth_forms.AuthenticationForm):
 class NewAccountForm(auth_forms.UserCreationForm):
     class Meta(auth_forms.UserCreationForm.Meta):
         model = User
-        fields = ["name", "username", "email"]
+        fields = ("name", "username", "email")
         labels = {"email": "Email address (optional)"}
         help_texts = {"name": "Shown beside your work, and in exports.", "username": ""}
 

@@ -13,7 +13,6 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from rings.formats.csv_table import table_records
-from rings.geometry.serialization import ring_set_to_dict
 from webapp.annotations.detections import queue_detection, settle_proposal
 from webapp.annotations.export import table_csv
 from webapp.annotations.loading import load_ring_set, load_table
@@ -76,7 +75,7 @@ class RingsView(GatedView[Revision]):
     @extend_schema(responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, pk: int) -> Response:
         """`pith_xy`, `boundaries` and `years`, innermost first, in the image's pixels."""
-        return Response(ring_set_to_dict(load_ring_set(self.target)))
+        return Response(load_ring_set(self.target))
 
 
 class TableCsvView(DownloadView[Revision]):

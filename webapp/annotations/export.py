@@ -1,5 +1,7 @@
 """A revision's table as CSV, with the columns that lead back to where its numbers came from."""
 
+from typing import cast
+
 from django.dispatch import Signal
 
 from rings.formats.csv_table import Cell, table_to_csv
@@ -28,7 +30,7 @@ def provenance(revision: Revision) -> dict[str, Cell]:
     if disc.image.drawn:
         columns["drawn"] = True
     for _, more in provenance_wanted.send(Revision, revision=revision):
-        columns |= more or {}
+        columns |= cast(dict[str, Cell], more or {})
     return columns
 
 

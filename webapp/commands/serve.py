@@ -49,14 +49,14 @@ def _listen(host: str, port: int) -> socket.socket:
 
 def _serve(listener: socket.socket, data_folder: Path) -> None:
     import waitress
-    from django.urls import reverse
 
     from rings.images.photo import MAX_FILE_BYTES
     from webapp.jobs.models import Queue
     from webapp.jobs.supervisor import workers_running
-    from webapp.wsgi import application
 
     with workers_running([Queue.LIGHT, Queue.BULK, Queue.DETECTION]):
+        from webapp.wsgi import application  # Loads while the workers do.
+
         server = waitress.create_server(
             application,
             sockets=[listener],
@@ -67,7 +67,6 @@ def _serve(listener: socket.socket, data_folder: Path) -> None:
         )
         host, port = listener.getsockname()[:2]
         host = "localhost" if host in ("0.0.0.0", "::", "::1") else host
-        # Naming a page loads all the views now, not on the first visit.
-        print(f"Latewood is at http://{host}:{port}{reverse('home')}")
+        print(f"Latewood is at http://{host}:{port}/")
         print(f"Its data is in {data_folder}. Ctrl-C stops it.", flush=True)
         server.run()

@@ -42,7 +42,7 @@ class DiscWithProposalSerializer(DiscSerializer):
 
     def get_proposal(self, disc: Disc) -> int | None:
         proposal = shown_proposal(self.context["request"].user, disc)
-        return proposal and proposal.pk
+        return proposal.pk if proposal else None
 
 
 class UploadSerializer(serializers.Serializer):

@@ -78,8 +78,8 @@ def _neighbours(disc: Disc) -> dict[str, Disc | None]:
     """The discs before and after this one by name, as the project lists them."""
     discs = discs_of(disc.project).annotate(key=Lower("name")).only("name")
     key = discs.filter(pk=disc.pk).values_list("key", flat=True).first() or ""
-    before = discs.filter(Q(key__lt=key) | Q(key=key, pk__lt=disc.pk)).order_by("-key", "-pk")
-    after = discs.filter(Q(key__gt=key) | Q(key=key, pk__gt=disc.pk)).order_by("key", "pk")
+    before = discs.filter(~Q(key=key, pk__gte=disc.pk), key__lte=key).order_by("-key", "-pk")
+    after = discs.filter(~Q(key=key, pk__lte=disc.pk), key__gte=key).order_by("key", "pk")
     return {"previous_disc": before.first(), "next_disc": after.first()}
 
 

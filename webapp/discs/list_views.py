@@ -45,6 +45,8 @@ def project_page(request: HttpRequest, pk: int) -> HttpResponse:
     now = activity(project)  # Before the list, so that no change can fall between the two.
     discs, filters = discs_of(project), DiscFilter(request.GET)
     ids = filters.apply(discs, user).values_list("pk", flat=True)
+    if filters.cleaned_data["q"]:
+        len(ids)  # Search once, not for the count and again for the page.
     page = Paginator(ids, DISCS_A_PAGE).get_page(request.GET.get("page"))
     pairs = discs.values_list("site", "species").distinct()
     sort = filters.cleaned_data["sort"] or "name"

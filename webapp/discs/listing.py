@@ -40,12 +40,13 @@ SORTS: dict[str, tuple[str, Any]] = {
     "height_m": ("Height (m)", F("height_m")),
     "felling_date": ("Felled", F("felling_date")),
     "notes": ("Notes", _text("notes")),
-    "years": ("Years", F("sorted_years")),
-    "confidence": ("Confidence", F("sorted_confidence")),
+    "years": ("Years", "year_count"),
+    "confidence": ("Confidence", "confidence"),
     "state": ("State", F("review_state")),
     "assignee": ("Assignee", F("assignee__username")),
     "created_at": ("Added", F("created_at")),
 }
+"""A label, and an expression on the disc or the name of a field of its revision."""
 
 
 class DiscFilter(forms.Form):
@@ -111,14 +112,11 @@ class DiscFilter(forms.Form):
 
 
 def _sorted(discs: QuerySet[Disc], sort: str, user: User) -> QuerySet[Disc]:
-    # The order of a list must not give away a hidden revision either.
-    shown = Revision.objects.filter(pk=OuterRef("current_revision")).order_by()
-    shown = shown.exclude(Revision.hidden_from(user))
-    discs = discs.alias(
-        sorted_years=Subquery(shown.values("year_count")),
-        sorted_confidence=Subquery(shown.values("confidence")),
-    )
     key = SORTS[sort.removeprefix("-")][1]
+    if isinstance(key, str):
+        # The order of a list must not give away a hidden revision either.
+        shown = Revision.objects.filter(pk=OuterRef("current_revision")).order_by()
+        key = Subquery(shown.exclude(Revision.hidden_from(user)).values(key))
     first = key.desc(nulls_last=True) if sort.startswith("-") else key.asc(nulls_last=True)
     return discs.order_by(first, Lower("name"), "pk")
 

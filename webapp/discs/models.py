@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.db.models.functions import Lower
 from django.urls import reverse
 from django.utils import timezone
 
@@ -131,6 +132,9 @@ class Disc(Binnable):
 
     shown: "Revision | None"
     """The revision for the user to whom `listing.load_for_list` gave this disc."""
+
+    class Meta:
+        indexes = [models.Index("project", Lower("name"), "id", name="discs_by_name")]
 
     def __str__(self) -> str:
         return self.name

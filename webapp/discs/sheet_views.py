@@ -7,7 +7,8 @@ from django import forms
 from django.contrib import messages
 from django.core.files.uploadedfile import UploadedFile
 from django.core.serializers.json import DjangoJSONEncoder
-from django.db.models.functions import Lower
+from django.db.models import TextField
+from django.db.models.functions import Cast, Lower
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
@@ -23,7 +24,7 @@ from rings.formats.csv_table import to_csv
 from webapp.accounts.access import fetch, signed_in
 from webapp.accounts.models import Role
 from webapp.api import DownloadView, GatedView
-from webapp.discs.details import DETAIL_LABELS, DetailsSerializer, details_of, edit_each
+from webapp.discs.details import DETAIL_LABELS, DetailsSerializer, edit_each
 from webapp.discs.listing import discs_of
 from webapp.discs.sheets.matching import Preview, preview
 from webapp.discs.sheets.table import MAX_BYTES, read_table
@@ -121,15 +122,12 @@ class SheetCsvView(DownloadView[Project]):
     @extend_schema(responses={(200, "text/csv"): OpenApiTypes.STR})
     def get(self, request: Request, pk: int) -> HttpResponse:
         """The project's discs with their details, to fill in and import."""
-        discs = discs_of(self.target).select_related("tree").order_by(Lower("name"))
-        rows = (
-            (details_of(disc) | {"felling_date": str(disc.felling_date or "")}).values()
-            for disc in discs
+        discs = discs_of(self.target).order_by(Lower("name"))
+        felled = Cast("felling_date", TextField())
+        rows = discs.values_list(
+            "name", "site", "tree__code", "species", "height_m", felled, "notes"
         )
-        text = to_csv(
-            ["Disc", *DETAIL_LABELS.values()],
-            ([disc.name, *row] for disc, row in zip(discs, rows, strict=True)),
-        )
+        text = to_csv(["Disc", *DETAIL_LABELS.values()], rows)
         headers = {"Content-Disposition": 'attachment; filename="discs.csv"'}
         # Excel reads UTF-8 only after a byte order mark.
         return HttpResponse(text.encode("utf-8-sig"), "text/csv; charset=utf-8", headers=headers)

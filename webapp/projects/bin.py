@@ -17,9 +17,10 @@ Things = QuerySet[Disc] | QuerySet[Project]
 
 
 def _discs_in(things: Things) -> QuerySet[Disc]:
+    ids = things.values_list("pk", flat=True)
     if things.model is Disc:
-        return Disc.objects.filter(pk__in=things.values("pk"))
-    return Disc.objects.filter(project__in=things.values("pk"), binned_at=None)
+        return Disc.objects.filter(pk__in=ids)
+    return Disc.objects.filter(project__in=ids, binned_at=None)
 
 
 @transaction.atomic

@@ -47,7 +47,7 @@ def dashboard(project: Project, user: User) -> dict[str, Any]:
         .annotate(
             discs=Count("pk"),
             discs_unchanged=Count("pk", filter=Q(corrected=False)),
-            years=Sum("year_count"),
+            rings=Sum("year_count"),
             added=Sum("rings_added"),
             changed=Sum("rings_changed"),
             removed=Sum("rings_removed"),

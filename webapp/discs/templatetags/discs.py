@@ -39,7 +39,7 @@ def thumbnail(disc: Disc) -> str:
     if not image.prepared:
         return ""
     sketch = disc.shown.sketch if disc.shown else {}
-    whole = [0, 0, image.width_px, image.height_px]
+    whole = [0, 0, image.width_px or 0, image.height_px or 0]
     left, top, right, bottom = sketch.get("box_xyxy") or disc.box_xyxy or whole
     margin = round(0.07 * max(right - left, bottom - top)) if sketch else 0
     view = left - margin, top - margin, right - left + 2 * margin, bottom - top + 2 * margin
