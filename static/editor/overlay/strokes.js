@@ -69,15 +69,17 @@ export function visibleRuns(boundary, view) {
  */
 export function strokeBoundaries(context, view, boundaries, pen) {
   const runs = boundaries.map((boundary) => visibleRuns(boundary, view));
-  const thin = inkLength(runs.flat()) > LONGEST_WIDE_INK_SCREEN_PX;
-  const hairline = 1 / context.getTransform().a;
+  const crowding = inkLength(runs.flat()) / LONGEST_WIDE_INK_SCREEN_PX;
+  const hairline = crowding > 4 ? 1 / context.getTransform().a : 1;
   for (const look of [SEEN, ESTIMATED, DOUBTFUL]) {
+    // Lines so close that they would merge are faint, so the wood and the doubts show through.
+    context.globalAlpha = look === SEEN && crowding > 4 ? 0.45 : 1;
     boundaries.forEach((boundary, position) => {
       const own = [PENS[boundary.kind], PENS.doubtful, PENS.estimated][look];
       /** @type {Pen} */
       let chosen = own;
       if (pen) chosen = { ...pen, dash: (look === SEEN && pen.dash) || chosen.dash };
-      if (thin) chosen = { ...chosen, width: hairline, casing: false };
+      if (crowding > 1) chosen = { ...chosen, width: hairline, casing: false };
       for (const run of runs[position]) {
         if (run.look === look) strokeLine(context, run.xy, chosen);
       }

@@ -7,6 +7,7 @@ import { doubtsOf, rowsOf } from "../state/rows.js";
 /** @import { Editor } from "../core.js" */
 /** @import { Row } from "../state/rows.js" */
 
+const ROW_HEIGHT_PX = 30; // As in editor.css.
 const KIND_NAMES = { pith: "Pith", false_ring: "False", earlywood_end: "Earlywood", year_end: "" };
 
 /** @param {Row} row */
@@ -28,9 +29,12 @@ function badgesOf({ boundary, year }) {
 export function addRingList(editor) {
   const { store, stage, overlay } = editor;
   editor.addPanel("Rings", find("#rings-panel"));
-  const body = find("#ring-list tbody");
+  const [list, body] = [find("#ring-list"), find("#ring-list tbody")];
+  /** @type {Row[]} */
+  let rows = [];
   /** @type {Row[]} */
   let years = [];
+  let listHeightPx = window.innerHeight;
   const chart = new WidthChart(find("#width-chart"), (index) => store.select(years[index].id));
 
   body.addEventListener("click", ({ target }) => {
@@ -38,28 +42,39 @@ export function addRingList(editor) {
     if (id) store.select(id);
   });
 
-  function showRows() {
-    const rows = rowsOf(store.ringSet);
-    years = rows.filter((row) => row.year);
+  /** @param {Row} row */
+  const widthOf = ({ widthPx }) =>
+    widthPx === null ? null : widthPx * (store.tracing.scale?.mm_per_px ?? 1);
+
+  /** @param {Row} row */
+  function lineOf(row) {
     const perPx = store.tracing.scale?.mm_per_px;
-    const unit = perPx ? "mm" : "px";
     const decimals = perPx ? Math.min(Math.max(1 - Math.floor(Math.log10(perPx)), 1), 4) : 1;
-    /** @param {Row} row */
-    const widthOf = ({ widthPx }) => (widthPx === null ? null : widthPx * (perPx ?? 1));
-    body.replaceChildren(
-      ...rows.map((row) => {
-        const name = row.ring ?? KIND_NAMES[row.boundary?.kind ?? "year_end"];
-        const line = element(
-          "tr",
-          {},
-          element("td", { className: row.ring ? "" : "muted" }, `${name}`),
-          element("td", { className: "number" }, widthOf(row)?.toFixed(decimals) ?? ""),
-          element("td", {}, ...badgesOf(row)),
-        );
-        line.dataset.id = row.id;
-        return line;
-      }),
+    const name = row.ring ?? KIND_NAMES[row.boundary?.kind ?? "year_end"];
+    const line = element(
+      "tr",
+      { ariaSelected: String(row.id === store.selectedId) },
+      element("td", { className: row.ring ? "" : "muted" }, `${name}`),
+      element("td", { className: "number" }, widthOf(row)?.toFixed(decimals) ?? ""),
+      element("td", {}, ...badgesOf(row)),
     );
+    line.dataset.id = row.id;
+    return line;
+  }
+
+  /** Only the rows in view exist: laying out hundreds would delay every gesture's answer. */
+  function showLines(scrollTop = list.scrollTop) {
+    const first = Math.min(Math.floor(scrollTop / ROW_HEIGHT_PX), rows.length);
+    const end = Math.min(first + Math.ceil(listHeightPx / ROW_HEIGHT_PX) + 1, rows.length);
+    const [above, below] = [first, rows.length - end].map((count) => count * ROW_HEIGHT_PX);
+    find("table", HTMLElement, list).style.margin = `${above}px 0 ${below}px`;
+    body.replaceChildren(...rows.slice(first, end).map(lineOf));
+  }
+
+  function showRows() {
+    rows = rowsOf(store.ringSet);
+    years = rows.filter((row) => row.year);
+    const unit = store.tracing.scale ? "mm" : "px";
     chart.setData(
       years.map((row) => ({
         ring: row.ring ?? 0,
@@ -79,11 +94,11 @@ export function addRingList(editor) {
   }
 
   function showSelection() {
-    for (const line of body.querySelectorAll("tr")) {
-      const selected = line.dataset.id === store.selectedId;
-      line.ariaSelected = String(selected);
-      if (selected) line.scrollIntoView({ block: "nearest" });
-    }
+    const top = rows.findIndex(({ id }) => id === store.selectedId) * ROW_HEIGHT_PX;
+    const lowest = top + 2 * ROW_HEIGHT_PX - listHeightPx; // The heading takes a row's room.
+    const scrollTop = top < 0 ? list.scrollTop : Math.min(Math.max(list.scrollTop, lowest), top);
+    showLines(scrollTop);
+    list.scrollTop = scrollTop;
     const index = years.findIndex(({ id }) => id === store.selectedId);
     chart.select(index < 0 ? null : index);
   }
@@ -97,6 +112,11 @@ export function addRingList(editor) {
   }
 
   showRows();
+  list.addEventListener("scroll", () => showLines());
+  new ResizeObserver(() => {
+    listHeightPx = list.clientHeight || listHeightPx;
+    showLines();
+  }).observe(list);
   store.subscribe((reason) => {
     if (reason === "select") bringIntoView();
     else showRows();

@@ -116,8 +116,9 @@ export class GestureQueue {
   /** @param {Gesture} gesture */
   add(gesture) {
     this.waiting = [...this.waiting, gesture];
+    const done = this.flush(); // First, so that the server traces while the page keeps its copy.
     this.onChange();
-    return this.flush();
+    return done;
   }
 
   /** Take back the latest gesture, if one is still waiting. */
