@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from django.utils import timezone
 
-from tests.fixtures.web import run_jobs
-from webapp.annotations.detections import queue_detection
+from tests.fixtures.web import circles, detection_of, run_jobs
+from webapp.annotations.detections import queue_detection, store_detection
 from webapp.jobs import running
 from webapp.jobs.models import Job, Queue
 from webapp.jobs.queueing import cancel, enqueue, retry
@@ -101,6 +101,13 @@ def test_a_newer_detection_takes_the_place_of_a_waiting_one(cast, make_disc):
     queue_detection(disc, cast.annotator, pith_xy=(10, 10))
     latest = queue_detection(disc, cast.annotator, pith_xy=(200, 200))
     assert list(Job.objects.filter(state="queued")) == [latest]
+
+
+def test_detecting_again_keeps_a_pith_that_someone_clicked(cast, make_disc):
+    disc = make_disc(rings=None)
+    store_detection(disc, detection_of(circles()), settings={"pith_xy": [200, 200]})
+    disc.refresh_from_db()
+    assert queue_detection(disc, cast.annotator).arguments["pith_xy"] == [200, 200]
 
 
 def test_a_picture_without_a_disc_fails_with_the_cause_and_gets_no_rings(cast, make_photo_disc):

@@ -1,5 +1,7 @@
 """A lab's members and invitations."""
 
+from urllib.parse import urlsplit
+
 from django.contrib import messages
 from django.db.models.functions import Lower
 from django.http import HttpRequest, HttpResponse
@@ -51,6 +53,8 @@ def invite(request: HttpRequest, pk: int) -> HttpResponse:
     made = links.invite(request, lab, **cleaned(InvitationForm(request.POST)))
     way = f"It was mailed to {made.invitation.email}." if made.mailed else "Send it yourself."
     advice = f"{way} It works once, within {links.INVITATION_LASTS.days} days."
+    if urlsplit(made.link).hostname in ("localhost", "127.0.0.1", "::1"):
+        advice += " This address is reached only from this computer."
     show_once(request, "Invitation link", made.link, advice)
     return redirect("members", pk)
 

@@ -96,7 +96,7 @@ class DetectSerializer(serializers.Serializer):
         max_length=2,
         default=None,
         allow_null=True,
-        help_text="In the image's pixels. Without it the pith is looked for.",
+        help_text="In the image's pixels. Without it, one given earlier is kept.",
     )
 
 

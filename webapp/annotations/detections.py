@@ -14,6 +14,7 @@ from webapp.accounts.models import User
 from webapp.annotations.loading import load_ring_set
 from webapp.annotations.models import Origin, Revision
 from webapp.annotations.storing import Details, lock_disc, store_revision
+from webapp.annotations.visibility import shown_revision
 from webapp.discs.models import Disc, ReviewState
 from webapp.errors import ConflictError, RefusedError
 from webapp.jobs.models import Job, Queue
@@ -29,13 +30,23 @@ work_in_progress = Signal()
 def queue_detection(
     disc: Disc, user: User, *, pith_xy: tuple[float, float] | None = None, urgent: bool = True
 ) -> Job:
-    """Detect within the disc's box and corrected outline, in place of any detection under way."""
+    """Detect within the disc's box and corrected outline, in place of any detection under way.
+
+    A pith that someone gave for the present rings is kept, unless another is given.
+    """
     image = disc.image
     if image.width_px is None or image.height_px is None:
         raise RefusedError("The image has not been read, so its rings cannot be detected.")
     left, top, right, bottom = disc.box_xyxy or (0, 0, image.width_px, image.height_px)
-    if pith_xy and not (left - 0.5 <= pith_xy[0] < right and top - 0.5 <= pith_xy[1] < bottom):
+
+    def inside(xy: tuple[float, float]) -> bool:
+        return left - 0.5 <= xy[0] < right and top - 0.5 <= xy[1] < bottom
+
+    if pith_xy and not inside(pith_xy):
         raise RefusedError("The pith must lie inside the disc's picture.")
+    if not pith_xy and (shown := shown_revision(user, disc)):
+        earlier_xy = shown.settings.get("pith_xy")
+        pith_xy = earlier_xy if earlier_xy and inside(earlier_xy) else None
     cancel(disc.jobs.filter(kind=DETECT))
     disc.job = enqueue(
         DETECT,

@@ -1,5 +1,7 @@
 """A typed scale, which turns pixels into millimetres."""
 
+import math
+
 from django.db import models, transaction
 
 from webapp.accounts.models import User
@@ -43,7 +45,7 @@ def set_scale(disc: Disc, user: User, mm_per_px: float | None, source: str = "ty
         raise RefusedError("A scale can be set once the disc has rings.")
     if revision.pk != disc.current_revision_id:
         raise ConflictError("This disc is being traced blind. Set its scale in the editor.")
-    if mm_per_px == revision.mm_per_px:
+    if math.isclose(mm_per_px or 0, revision.mm_per_px or 0):  # The page shows ten digits.
         return revision
     if mm_per_px is None:
         return amend_revision(revision, user, note="Removed the scale", mm_per_px=None, scale={})

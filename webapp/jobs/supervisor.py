@@ -1,18 +1,20 @@
 """Keeps worker processes running beside the web server of `latewood serve`."""
 
 import logging
+import os
 import subprocess
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
-from django.db import connection
+from django.db import DatabaseError, connection
 
 from webapp.jobs.models import Job, Queue
 from webapp.jobs.running import release, worker_name
 
 RESTART_AFTER_S = 2
+_WINDOWS_FLAGS = ("CREATE_NEW_PROCESS_GROUP", "BELOW_NORMAL_PRIORITY_CLASS")
 
 
 class SupervisedWorker(threading.Thread):
@@ -25,13 +27,17 @@ class SupervisedWorker(threading.Thread):
         self._process = self._spawn()
 
     def _spawn(self) -> subprocess.Popen[bytes]:
-        return subprocess.Popen(
+        process = subprocess.Popen(
             [sys.executable, "-m", "workers", self.queue.value, "--until-stdin-closes"],
             stdin=subprocess.PIPE,
             # Out of Ctrl-C's reach, so that stopping is never mistaken for a crash.
             start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            creationflags=sum(getattr(subprocess, flag, 0) for flag in _WINDOWS_FLAGS),
         )
+        if hasattr(os, "setpriority"):  # Someone waits for each page and gesture, so they go first.
+            niceness = os.getpriority(os.PRIO_PROCESS, 0) + 10
+            os.setpriority(os.PRIO_PROCESS, process.pid, niceness)
+        return process
 
     def run(self) -> None:
         while True:
@@ -39,7 +45,8 @@ class SupervisedWorker(threading.Thread):
             crashed = not self._stopping.is_set()
             if crashed:
                 logging.getLogger(__name__).error("The %s worker ended (%s).", self.queue, code)
-            release(Job.objects.filter(worker=worker_name(self._process.pid)), crashed=crashed)
+            with suppress(DatabaseError):  # Then the sweep does it, a minute later.
+                release(Job.objects.filter(worker=worker_name(self._process.pid)), crashed=crashed)
             connection.close()
             if self._stopping.wait(RESTART_AFTER_S):
                 return

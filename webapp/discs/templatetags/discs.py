@@ -42,15 +42,20 @@ def thumbnail(disc: Disc) -> str:
     whole = [0, 0, image.width_px or 0, image.height_px or 0]
     left, top, right, bottom = sketch.get("box_xyxy") or disc.box_xyxy or whole
     margin = round(0.07 * max(right - left, bottom - top)) if sketch else 0
-    view = left - margin, top - margin, right - left + 2 * margin, bottom - top + 2 * margin
+    # Estimated arcs reach beyond the photo, where they would look as if they had been seen.
+    left, top = max(left - margin, 0), max(top - margin, 0)
+    right, bottom = min(right + margin, whole[2]), min(bottom + margin, whole[3])
+    ring_count = max(sketch.get("path", "").count("M"), 1)
     return format_html(
-        '<svg viewBox="{} {} {} {}" aria-hidden="true">'
-        '<image href="{}" width="{}" height="{}" preserveAspectRatio="none"/><path d="{}"/></svg>',
-        *view,
-        thumbnail_url(image),
-        image.width_px,
-        image.height_px,
-        sketch.get("path", ""),
+        '<svg viewBox="{view}" aria-hidden="true"><svg width="{width}" height="{height}">'
+        '<image href="{url}" width="{width}" height="{height}" preserveAspectRatio="none"/>'
+        '<path d="{path}" stroke-width="{pen}"/></svg></svg>',
+        view=f"{left} {top} {max(right - left, 1)} {max(bottom - top, 1)}",
+        url=thumbnail_url(image),
+        width=image.width_px,
+        height=image.height_px,
+        path=sketch.get("path", ""),
+        pen=round(min(0.9, 18 / ring_count), 2),
     )
 
 
