@@ -37,7 +37,8 @@ showAgreement(comparison);
 fit(true);
 find("#zoom-fit").onclick = () => fit(false);
 table.onChoose = (row) => {
-  const place = row.farthest_xy ?? SIDES.flatMap((side) => boundariesOf(row, side))[0]?.points_xy[0];
+  const place =
+    row.farthest_xy ?? SIDES.flatMap((side) => boundariesOf(row, side))[0]?.points_xy[0];
   const [x, y] = place?.map((px) => px / page.image.width_px) ?? [];
   const point = new OpenSeadragon.Point(x, y);
   if (place && !viewer.viewport.getBounds().containsPoint(point)) viewer.viewport.panTo(point);
@@ -58,7 +59,8 @@ overlay.addLayer((context, view) => {
 viewer.addHandler("canvas-key", (event) => (event.preventDefaultAction = true));
 viewer.addHandler("canvas-click", ({ quick, position }) => {
   const [nearest] = SIDES.flatMap((side) => {
-    const found = shown.has(side) && nearestNested(ringSets[side].boundaries, overlay.toImage(position));
+    const found =
+      shown.has(side) && nearestNested(ringSets[side].boundaries, overlay.toImage(position));
     return found ? [{ side, ...found }] : [];
   }).sort((a, b) => a.distance - b.distance);
   if (!quick || !nearest) return;
@@ -118,7 +120,12 @@ function showAgreement({ agreement, other_differences: others }) {
   ];
   find("#agreement").replaceChildren(
     ...figures.map(([name, value, small]) =>
-      element("div", {}, element("dt", {}, name), element("dd", {}, value, element("small", {}, small))),
+      element(
+        "div",
+        {},
+        element("dt", {}, name),
+        element("dd", {}, value, element("small", {}, small)),
+      ),
     ),
   );
   const lines = others.map((labels) =>
@@ -126,7 +133,10 @@ function showAgreement({ agreement, other_differences: others }) {
       ? `${labels[0]}: differs`
       : labels.map((label, side) => `${page.names[side]}: ${label ?? "none"}`).join(" · "),
   );
-  Object.assign(find("#other-differences"), { textContent: lines.join("\n"), hidden: !lines.length });
+  Object.assign(find("#other-differences"), {
+    textContent: lines.join("\n"),
+    hidden: !lines.length,
+  });
 }
 
 function enableMerge() {

@@ -50,7 +50,13 @@ editor.commands.add(
   { ...command("last", "The change before", "ArrowUp", () => changes.step(-1)), ...stepping() },
   command("accept", "Accept this change", "E", () => changes.judge("accept"), chosenIsJudgeable),
   command("reject", "Reject this change", "Z", () => changes.judge("reject"), chosenIsJudgeable),
-  command("comment", "Comment on this ring", "W", () => comments.writeOnRing(changes.changedPlace), takesComments),
+  command(
+    "comment",
+    "Comment on this ring",
+    "W",
+    () => comments.writeOnRing(changes.changedPlace),
+    takesComments,
+  ),
   command("pin", "Comment on a place", "Shift+W", () => comments.writeOnPlace(), takesComments),
   ...moves,
 );
@@ -124,7 +130,8 @@ function withdraw() {
 }
 
 async function goToNextDisc() {
-  if (!(await editor.flush())) throw new Refusal("The draft is not saved, so this disc stays open.");
+  if (!(await editor.flush()))
+    throw new Refusal("The draft is not saved, so this disc stays open.");
   const { id } = editor.page.disc;
   const path = location.pathname.replace(`/${id}/`, `/${review.status.next_in_queue}/`);
   location.assign(`${path}?review`);
@@ -140,13 +147,16 @@ function summaryOf({ state, blind, alone, sign_off: signOff, waiting_for: waitin
   if (state === "approved") {
     return `Approved by ${signOff?.approved_by.join(", ")}. An edit starts a new revision, which needs review.`;
   }
-  if (alone) return "Not reviewed. You can measure and export alone; approval takes a second person.";
+  if (alone)
+    return "Not reviewed. You can measure and export alone; approval takes a second person.";
   if (state === "draft") return "Not reviewed. Submit it when the rings are right.";
   const settled = changes.filter((each) => each.settled).length;
   return [
     `${settled} of ${changes.length} accepted${rejected() ? `, ${rejected()} rejected` : ""}.`,
     awaited() ? `${awaited()} left for you.` : "",
-    !awaited() && waiting.length ? `Waiting for ${waiting.map(({ name }) => name).join(", ")}.` : "",
+    !awaited() && waiting.length
+      ? `Waiting for ${waiting.map(({ name }) => name).join(", ")}.`
+      : "",
   ].join(" ");
 }
 

@@ -71,7 +71,9 @@ export class Review {
       items.set(key, { key, label, ...items.get(key), difference });
     }
     // The claim that no ring is missing comes last, after all that it rests on.
-    return [...items.values()].sort((a, b) => Number(a.key === "whole") - Number(b.key === "whole"));
+    return [...items.values()].sort(
+      (a, b) => Number(a.key === "whole") - Number(b.key === "whole"),
+    );
   }
 
   async reload() {

@@ -189,23 +189,25 @@ def _lock(disc_ids: Iterable[int]) -> list[Disc]:
 
 
 def _store(cases: list[Case]) -> list[News]:
-    alike = defaultdict(list)
+    alike, reviews = defaultdict(list), []
     for case in cases:
-        if case.state == ReviewState.SUBMITTED and all(
-            map(case.jury.settled, case.changes.values())
-        ):
+        settled = all(map(case.jury.settled, case.changes.values()))
+        if settled and case.state == ReviewState.SUBMITTED:
             case.approve()
-        case.review.authors = list(case.jury.authors.items())
-        case.review.changes = {
+        changes = {
             key: {name: value for name, value in vars(change).items() if value}
             for key, change in case.changes.items()
         }
-        alike[case.state, case.disc.assignee_id].append(case.disc.pk)
+        # Dealing a lab's turns again has no actor, and leaves most discs as they were.
+        if case.actor or case.events or changes != case.review.changes:
+            case.review.authors, case.review.changes = list(case.jury.authors.items()), changes
+            reviews.append(case.review)
+            alike[case.state, case.disc.assignee_id].append(case.disc.pk)
     for (state, assignee), ids in alike.items():
         Disc.objects.filter(pk__in=ids).update(review_state=state, assignee=assignee)
     Approval.objects.bulk_create(case.new_approval for case in cases if case.new_approval)
     Review.objects.bulk_create(
-        [case.review for case in cases],
+        reviews,
         update_conflicts=True,
         unique_fields=["disc"],
         update_fields=["changes", "authors", "submitter", "reviewer", "approval"],

@@ -1,6 +1,6 @@
 """The rule of approval: each change is accepted by someone other than its maker."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from webapp.accounts.models import Role
@@ -21,6 +21,14 @@ class Change:
     """For a removal, the id of a revision that has the part."""
     accepted_by: list[int] = field(default_factory=list)
     rejected_by: list[int] = field(default_factory=list)
+
+
+def one_of_each_standing(changes: Iterable[Change]) -> Iterable[Change]:
+    """Most of a disc's changes have the same maker and verdicts, and so the same judges."""
+    return {
+        (each.maker, each.number, *each.accepted_by, None, *each.rejected_by): each
+        for each in changes
+    }.values()
 
 
 class Jury:

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from webapp.discs.models import ReviewState
+from webapp.reviews.ledger import one_of_each_standing
 from webapp.reviews.models import BlindTrial, Stage, Task
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ def deal_turns(case: "Case") -> list[tuple[int, Task]]:
 def _judges(case: "Case") -> dict[int, Task]:
     """For each open change, the chosen reviewer, else the authors, else all who may judge it."""
     jury, turns = case.jury, {}
-    for change in case.changes.values():
+    for change in one_of_each_standing(case.changes.values()):
         if jury.settled(change):
             continue
         awaited = jury.judges(change).difference(change.accepted_by)
