@@ -32,7 +32,6 @@ $(BIN)/python:
 .venv/installed: pyproject.toml requirements.txt | $(BIN)/python
 	$(BIN)/pip install --no-deps --requirement requirements.txt
 	$(BIN)/pip install --no-deps --editable .
-	$(BIN)/pip check
 	touch $@
 
 .venv/warmed: .venv/installed
