@@ -1,11 +1,12 @@
 """Detecting a disc's rings, with a model that stays loaded."""
 
 import logging
-from functools import cache
+from functools import lru_cache
 
 from django.conf import settings
 
 from rings.detection.detector import Detector
+from rings.detection.methods import DEFAULT_METHOD, METHODS
 from rings.errors import RingsError
 from rings.images.photo import Photo
 from rings.training.drawing.example import example_disc
@@ -22,24 +23,26 @@ STAGES = {
 }
 
 
-@cache
-def _detector() -> Detector:
-    return Detector.load(device=settings.DETECTION_DEVICE)
+@lru_cache(maxsize=len(METHODS))
+def _detector(method: str, **chosen: float) -> Detector:
+    return Detector.load(None, settings.DETECTION_DEVICE, method, chosen)
 
 
 def warm_up() -> None:
     """Load the model and the compiled code before anyone waits for them."""
     try:
-        _detector().detect(Photo.from_array(example_disc(size_px=400, years=5).rgb))
+        _detector(DEFAULT_METHOD).detect(Photo.from_array(example_disc(size_px=400, years=5).rgb))
     except RingsError as error:  # A broken model fails each job too, where its user sees why.
         logging.getLogger(__name__).error("%s", error)
 
 
 def detect_rings(attempt: Attempt) -> None:
     disc = Disc.objects.select_related("image").get(jobs=attempt.job)
-    pith_xy = attempt.job.arguments["pith_xy"]
+    pith_xy, method, chosen = (
+        attempt.job.arguments[key] for key in ("pith_xy", "method", "settings")
+    )
     with local_path(disc.image.original_file) as path:
-        detection = _detector().detect(
+        detection = _detector(method, **chosen).detect(
             Photo.open(path),
             pith_xy=tuple(pith_xy) if pith_xy else None,
             outline_xy=disc.outline_xy if disc.outline_corrected else None,
@@ -50,6 +53,7 @@ def detect_rings(attempt: Attempt) -> None:
     boundary_map = save_boundary_map(disc, detection.draw_boundary_map())
     given = {
         "pith_xy": pith_xy,
+        "method_settings": chosen,
         "box_xyxy": disc.box_xyxy,
         "outline_corrected": disc.outline_corrected,
     }

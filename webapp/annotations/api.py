@@ -12,6 +12,7 @@ from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from rings.detection.methods import METHODS, SETTING_HELP
 from rings.formats.csv_table import table_records
 from webapp.annotations.detections import queue_detection, settle_proposal
 from webapp.annotations.export import table_csv
@@ -98,6 +99,14 @@ class DetectSerializer(serializers.Serializer):
         allow_null=True,
         help_text="In the image's pixels. Without it, one given earlier is kept.",
     )
+    method = serializers.ChoiceField(
+        METHODS, default=None, help_text="By default the project's; with `pith_xy`, the rings' own."
+    )
+    settings = serializers.DictField(
+        child=serializers.FloatField(),
+        default=dict,
+        help_text=f"For deepcstrd: {', '.join(SETTING_HELP)}.",
+    )
 
 
 class DetectView(GatedView[Disc]):
@@ -106,8 +115,9 @@ class DetectView(GatedView[Disc]):
     @extend_schema(request=DetectSerializer, responses={202: JobSerializer})
     def post(self, request: Request, pk: int) -> Response:
         """Detect again. If a person has worked on the rings, the result is only a proposal."""
-        pith_xy = self.validated(DetectSerializer)["pith_xy"]
-        job = queue_detection(self.target, self.user, pith_xy=pith_xy and tuple(pith_xy))
+        wish = self.validated(DetectSerializer)
+        pith_xy = wish.pop("pith_xy")
+        job = queue_detection(self.target, self.user, pith_xy=pith_xy and tuple(pith_xy), **wish)
         return Response(JobSerializer(job).data, status.HTTP_202_ACCEPTED)
 
 

@@ -9,6 +9,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.dispatch import Signal
 
+from rings.detection.methods import METHODS, check_settings
 from rings.detection.result import BoundaryMap, Detection
 from webapp.accounts.models import User
 from webapp.annotations.loading import load_ring_set
@@ -28,11 +29,18 @@ work_in_progress = Signal()
 
 @transaction.atomic
 def queue_detection(
-    disc: Disc, user: User, *, pith_xy: tuple[float, float] | None = None, urgent: bool = True
+    disc: Disc,
+    user: User,
+    *,
+    pith_xy: tuple[float, float] | None = None,
+    method: str | None = None,
+    settings: dict[str, float] | None = None,
+    urgent: bool = True,
 ) -> Job:
     """Detect within the disc's box and corrected outline, in place of any detection under way.
 
-    A pith that someone gave for the present rings is kept, unless another is given.
+    A pith that someone gave for the present rings is kept, unless another is given. With no
+    `method` it is the project's, but a new pith keeps that of the rings which it corrects.
     """
     image = disc.image
     if image.width_px is None or image.height_px is None:
@@ -44,7 +52,12 @@ def queue_detection(
 
     if pith_xy and not inside(pith_xy):
         raise RefusedError("The pith must lie inside the disc's picture.")
-    if not pith_xy and (shown := shown_revision(user, disc)):
+    shown = shown_revision(user, disc)
+    if pith_xy and not method and shown and shown.method in METHODS:
+        method, settings = shown.method, settings or shown.settings.get("method_settings")
+    method = method or disc.project.method
+    check_settings(method, settings or {})
+    if not pith_xy and shown:
         earlier_xy = shown.settings.get("pith_xy")
         pith_xy = earlier_xy if earlier_xy and inside(earlier_xy) else None
     cancel(disc.jobs.filter(kind=DETECT))
@@ -54,7 +67,7 @@ def queue_detection(
         lab_id=disc.project.lab_id,
         user=user,
         disc_id=disc.pk,
-        arguments={"pith_xy": pith_xy},
+        arguments={"pith_xy": pith_xy, "method": method, "settings": settings or {}},
         urgent=urgent,
     )
     disc.save(update_fields=["job"])

@@ -4,10 +4,12 @@ from typing import Any
 
 from django import forms
 
+from rings.detection.methods import DEEPCSTRD, SETTING_HELP, Settings
 from webapp.annotations.scale import ScaleUnit, to_mm_per_px
 from webapp.discs.details import DETAIL_LABELS
 from webapp.discs.models import HEIGHT_RANGE_M
 from webapp.pages import cleaned
+from webapp.projects.models import method_choices
 from webapp.typed_numbers import TypedNumberField
 
 
@@ -55,3 +57,30 @@ class ScaleForm(forms.Form):
     def mm_per_px(self) -> float | None:
         values = cleaned(self)
         return None if values["value"] is None else to_mm_per_px(values["value"], values["unit"])
+
+
+def _setting_field(name: str, label: str) -> TypedNumberField:
+    text = SETTING_HELP[name]
+    return TypedNumberField(
+        label=label,
+        required=False,
+        initial=getattr(Settings, name),
+        help_text=f"{text[0].upper()}{text[1:]}.",
+    )
+
+
+class MethodForm(forms.Form):
+    method = forms.ChoiceField(choices=method_choices, required=False)
+    tile_px = _setting_field("tile_px", "Tile size (px)")
+    rotations = _setting_field("rotations", "Rotations")
+    threshold = _setting_field("threshold", "Threshold")
+    angle = _setting_field("angle", "Angle")
+
+    def choice(self) -> dict[str, Any]:
+        """The method and settings for `queue_detection`."""
+        if self.data.get("method") != DEEPCSTRD:
+            # The settings were hidden, so whatever they hold was not meant.
+            self.data = {"method": self.data.get("method")}
+        values = cleaned(self)
+        settings = {name: values[name] for name in SETTING_HELP if values[name] is not None}
+        return {"method": values["method"], "settings": settings}

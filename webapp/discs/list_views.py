@@ -13,7 +13,7 @@ from webapp.accounts.models import Role
 from webapp.annotations.detections import queue_detection
 from webapp.annotations.scale import set_scale
 from webapp.discs.details import edit_discs
-from webapp.discs.forms import BulkDetailsForm, ScaleForm
+from webapp.discs.forms import BulkDetailsForm, MethodForm, ScaleForm
 from webapp.discs.listing import SORTS, DiscFilter, discs_of, load_for_list, selected_discs
 from webapp.errors import RefusedError
 from webapp.jobs.models import Job
@@ -105,11 +105,11 @@ def scale_selected(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def detect_selected(request: HttpRequest, pk: int) -> HttpResponse:
     project = fetch(signed_in(request), Project, pk, Role.ANNOTATOR)
-    discs = selected_discs(request, project)
+    discs, choice = selected_discs(request, project), MethodForm(request.POST).choice()
     prepared = list(discs.exclude(image__width_px=None).select_related("image", "project"))
     count = retry(Job.objects.filter(pk__in=discs.filter(image__width_px=None).values("job")))
     for disc in prepared:
-        queue_detection(disc, signed_in(request), urgent=False)
+        queue_detection(disc, signed_in(request), urgent=len(prepared) == 1, **choice)
     messages.success(request, f"Queued {_discs(count + len(prepared))}. Corrections are kept.")
     return go_back(request)
 

@@ -5,7 +5,12 @@ from django.db.models.functions import Lower
 from django.urls import reverse
 from django.utils import timezone
 
+from rings.detection.methods import DEFAULT_METHOD, PURPOSES
 from webapp.accounts.models import Lab, LabOwned, User
+
+
+def method_choices() -> list[tuple[str, str]]:
+    return [(name, f"{name}: {purpose}") for name, purpose in PURPOSES.items()]
 
 
 class Binnable(LabOwned):
@@ -26,6 +31,13 @@ class Project(Binnable):
     description = models.TextField(blank=True, max_length=5000)
     approvals_required = models.PositiveSmallIntegerField(
         "approvals that a disc needs", choices=[(1, "One"), (2, "Two")], default=1
+    )
+    method = models.CharField(
+        "detection method",
+        max_length=40,
+        choices=method_choices,
+        default=DEFAULT_METHOD,
+        help_text="For new photos and for detecting again. Rings that exist do not change.",
     )
     created_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
