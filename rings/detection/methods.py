@@ -21,7 +21,7 @@ METHODS = tuple(PURPOSES)
 class Networks(NamedTuple):
     module: str
     """It has `build_networks(imagenet)`."""
-    input_channels: dict[str, int]
+    names: tuple[str, ...]
 
     @property
     def source(self) -> Path:
@@ -29,11 +29,13 @@ class Networks(NamedTuple):
 
 
 NETWORKS = {
-    DEFAULT_METHOD: Networks("rings.detection.networks", {"locator": 3, "rings": 4}),
-    DEEPCSTRD: Networks("rings.methods.deepcstrd.networks", {"boundaries": 3}),
-    INBD: Networks("rings.methods.inbd.networks", {"segments": 3, "next_ring": 6}),
+    DEFAULT_METHOD: Networks("rings.detection.networks", ("locator", "rings")),
+    DEEPCSTRD: Networks("rings.methods.deepcstrd.networks", ("boundaries",)),
+    INBD: Networks("rings.methods.inbd.networks", ("segments", "next_ring")),
 }
 """The methods that learn."""
+COMPACT = "compact"
+"""The setting on an `inbd` card that says that its networks are the small ones."""
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from safetensors.torch import load_file, save_file
 from torch import nn
 
 from rings.detection.card import Card, is_checkpoint
-from rings.detection.methods import NETWORKS
+from rings.detection.methods import COMPACT, INBD, NETWORKS
 from rings.errors import ModelError
 
 
@@ -23,7 +23,7 @@ class Model:
     @classmethod
     def load(cls, path: Path, device: str = "auto") -> "Model":
         card = Card.read(path)
-        networks = build_networks(card.method)
+        networks = build_networks(card)
         try:
             networks.load_state_dict(_checkpoint(path) if is_checkpoint(path) else load_file(path))
         except RuntimeError as error:
@@ -49,9 +49,11 @@ class Model:
             return np.asarray(self.networks[network](inputs.permute(0, 3, 1, 2)).cpu().numpy())
 
 
-def build_networks(method: str, imagenet: bool = False) -> nn.ModuleDict:
-    """A method's untrained networks. With `imagenet`, their encoders are downloaded pretrained."""
-    networks: nn.ModuleDict = import_module(NETWORKS[method].module).build_networks(imagenet)
+def build_networks(card: Card, imagenet: bool = False) -> nn.ModuleDict:
+    """Untrained networks for `card`. With `imagenet`, their encoders are downloaded pretrained."""
+    form = {COMPACT: True} if card.method == INBD and card.settings.get(COMPACT) else {}
+    build = import_module(NETWORKS[card.method].module).build_networks
+    networks: nn.ModuleDict = build(imagenet, **form)
     return networks
 
 

@@ -55,7 +55,7 @@ def load_runtime(path: Path, device: str = "auto") -> Runtime:
 def _graphs(path: Path, content: bytes, card: Card) -> dict[str, bytes]:
     code = NETWORKS[card.method].source.read_bytes()
     folder = user_cache_path("latewood") / hashlib.sha256(content + code).hexdigest()[:32]
-    files = {name: folder / f"{name}.onnx" for name in NETWORKS[card.method].input_channels}
+    files = {name: folder / f"{name}.onnx" for name in NETWORKS[card.method].names}
     if all(file.is_file() for file in files.values()):
         return {name: file.read_bytes() for name, file in files.items()}
     graphs = _translate(path)
@@ -77,11 +77,12 @@ def _translate(path: Path) -> dict[str, bytes]:
     model, graphs = Model.load(path, "cpu"), {}
     for name, network in model.networks.items():
         graph: Any = io.BytesIO()
+        first = next(each for each in network.modules() if isinstance(each, torch.nn.Conv2d))
         # The tracing exporter warns that it is old.
         with warnings.catch_warnings(action="ignore"):
             torch.onnx.export(
                 network,
-                (torch.zeros(1, NETWORKS[model.card.method].input_channels[name], 128, 128),),
+                (torch.zeros(1, first.in_channels, 128, 128),),
                 graph,
                 dynamo=False,
                 input_names=["input"],

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from rings.detection.card import Card, deepcstrd_card
-from rings.detection.methods import DEEPCSTRD, INBD, NETWORKS
+from rings.detection.methods import COMPACT, DEEPCSTRD, INBD, NETWORKS
 from rings.detection.model import Model, build_networks
 from rings.errors import ModelError
 from rings.methods.deepcstrd import courses as deepcstrd
@@ -19,25 +19,34 @@ from rings.training.loop import COURSES
 
 Recipe = Literal["short", "paper"]
 PAPER_EPOCHS = 100
-SHORT_DENSITY = PAPER_DENSITY / 4
+COMPACT_DENSITY = PAPER_DENSITY / 4
+INBD_INPUT = "levelled RGB; the disc on white at 1504 px"
 
 
-def new_model(method: str, name: str, recipe: Recipe = "short", imagenet: bool = True) -> Model:
-    """An untrained model on the CPU. Its ImageNet encoders are downloaded on first use."""
+def new_model(method: str, name: str, imagenet: bool = True) -> Model:
+    """An untrained model on the CPU, as in its paper. ImageNet encoders are downloaded once."""
     if method not in NETWORKS:
         raise ModelError(f"{method} has no model to train.")
-    card = Card(name)
-    if method == DEEPCSTRD:
-        card = deepcstrd_card(name)
-    elif method == INBD:
-        card = Card(
-            name,
-            INBD,
-            architecture="two U-Nets on MobileNetV3-small; the second is circular",
-            input="levelled RGB; the disc on white at 1504 px",
-            settings={DENSITY: PAPER_DENSITY if recipe == "paper" else SHORT_DENSITY},
-        )
-    return Model(build_networks(method, imagenet), card)
+    card = deepcstrd_card(name) if method == DEEPCSTRD else Card(name)
+    if method == INBD:
+        architecture = "two U-Nets on MobileNetV3-small, the second circular"
+        card = Card(name, INBD, architecture, INBD_INPUT, settings={DENSITY: PAPER_DENSITY})
+    return Model(build_networks(card, imagenet), card)
+
+
+def compact_inbd(name: str, default: Model) -> Model:
+    """An `inbd` model that a CPU can train. It segments as the `default` method's model does."""
+    card = Card(
+        name,
+        INBD,
+        "unrolled U-Net 16-32-48-64-96; circular U-Net 12-24-32-48-64",
+        INBD_INPUT,
+        training=default.card.training,
+        settings={DENSITY: COMPACT_DENSITY, COMPACT: 1},
+    )
+    networks = build_networks(card)
+    networks["segments"].load_state_dict(default.networks["rings"].state_dict())
+    return Model(networks, card)
 
 
 def courses_for(model: Model, recipe: Recipe = "short") -> dict[str, Course[Any]]:
@@ -50,8 +59,8 @@ def courses_for(model: Model, recipe: Recipe = "short") -> dict[str, Course[Any]
             "boundaries": deepcstrd.PAPER_COURSE if recipe == "paper" else deepcstrd.SHORT_COURSE
         }
     if model.card.method == INBD:
-        make = inbd.paper_courses if recipe == "paper" else inbd.short_courses
-        return make(model.networks, model.card.settings.get(DENSITY, PAPER_DENSITY))
+        density = model.card.settings.get(DENSITY, PAPER_DENSITY)
+        return inbd.courses(model.networks, density, paper=recipe == "paper")
     return dict(COURSES)
 
 

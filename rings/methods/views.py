@@ -18,9 +18,9 @@ LINE_PX = 3
 UNSURE_PX = 5
 
 
-def draw_favouring(rng: Generator, radius_px: float, wood: Wood) -> LabelledDisc:
-    """Half the time `wood`, and otherwise the generator's usual mixture."""
-    if rng.random() > 0.5:
+def draw_favouring(rng: Generator, radius_px: float, wood: Wood, share: float) -> LabelledDisc:
+    """`wood` in `share` of the discs, and otherwise the generator's usual mixture."""
+    if rng.random() > share:
         return new_drawn(rng, radius_px)
     drawn = draw_disc(rng, int(radius_px * 2.3), wood)
     rgb = through_camera(rng, drawn.rgb)

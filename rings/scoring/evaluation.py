@@ -54,7 +54,7 @@ def evaluate_detector(
         write_detection(out, entry.name, truth.image_path, photo, detection, entry.mm_per_px)
     return replace(
         compare(truth, detection.ring_set),
-        source=f"{detection.method}, {detection.model}",
+        source=", ".join(filter(None, (detection.method, detection.model))),
         seconds=seconds,
         cpu_seconds=cpu_seconds,
     )

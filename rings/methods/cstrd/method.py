@@ -15,7 +15,6 @@ from rings.methods.cstrd.edges import HIGH, Gradient, edge_chains, equalised
 from rings.methods.placed import PlacedDisc
 from rings.preprocessing.locating import LocatedDisc, OnStage
 
-NO_MODEL = "none"
 EDGE_INSET_PX = 2
 
 
@@ -40,4 +39,4 @@ class CsTrd:
             rise = np.clip(gradient.outward(x, y, placed.pith_xy) / (2 * HIGH), 0, 1) ** 2
             return np.asarray(255 * rise, np.uint8)
 
-        return placed.detection(with_ends(rings, edge), rejected, (CSTRD, NO_MODEL), draw_strength)
+        return placed.detection(with_ends(rings, edge), rejected, (CSTRD, ""), draw_strength)

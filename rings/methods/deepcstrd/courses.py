@@ -115,7 +115,7 @@ SHORT_COURSE = Course(
     RADIUS_RANGE_PX,
     batch_size=6,
     optimisers=_muon,
-    draw=partial(draw_favouring, wood=Wood.PINE),
+    draw=partial(draw_favouring, wood=Wood.PINE, share=0.5),
     pile_size=12 * CROPS_PER_DISC,
 )
 PAPER_COURSE = Course(

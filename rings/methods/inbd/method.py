@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from rings.detection.cyclic_path import best_cyclic_path
-from rings.detection.methods import INBD
+from rings.detection.methods import COMPACT, INBD
 from rings.detection.result import Detection
 from rings.detection.runtime import Runtime
 from rings.geometry.rays import TURN
@@ -44,7 +44,9 @@ class Inbd:
         on_stage("boundaries")
         placed, run = PlacedDisc.of(photo, disc), self.runtime.run
         edge_px = placed.rough_edge_px(RAYS)
-        scene = segment(partial(run, "segments"), placed.canvas.rgb, placed.pith_xy, edge_px)
+        unrolled = bool(self.runtime.card.settings.get(COMPACT))
+        rgb = placed.canvas.rgb
+        scene = segment(partial(run, "segments"), rgb, placed.pith_xy, edge_px, unrolled)
         on_stage("rings")
         return self.grow(placed, scene)
 

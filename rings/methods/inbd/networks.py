@@ -1,4 +1,7 @@
-"""INBD's two U-Nets: one segments the disc, and one finds the next ring on a polar grid."""
+"""INBD's two U-Nets: one segments the disc, and one finds the next ring on a polar grid.
+
+Each comes as in the paper, on an ImageNet backbone, and in a compact form that a CPU can train.
+"""
 
 import timm
 import torch
@@ -7,6 +10,7 @@ from segmentation_models_pytorch.decoders.unet.decoder import UnetDecoder
 from torch import Tensor, nn
 from torch.nn import functional
 
+from rings.detection.networks import RingNet
 from rings.methods.inbd.channels import GRID_CHANNELS, Segment
 
 STRIDE = 4
@@ -47,6 +51,32 @@ class Encoder(nn.Module):
         for stage in self.stages:
             features.append(stage(features[-1]))
         return features
+
+
+class CompactEncoder(nn.Module):
+    widths = (12, 24, 32, 48, 64)
+
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.stages = nn.ModuleList(
+            nn.Sequential(
+                Conv2dReLU(before, after, kernel_size=3, stride=2, padding=1),
+                *(Conv2dReLU(after, after, kernel_size=3, padding=1) for _ in range(depth)),
+            )
+            for before, after, depth in zip(
+                (channels, *self.widths), self.widths, (0, 1, 1, 1, 3), strict=False
+            )
+        )
+
+    forward = Encoder.forward
+
+
+class UnrolledSegmenter(RingNet):
+    """The default method's U-Net, to logits (batch, Segment, angles / 2, steps)."""
+
+    def forward(self, unrolled: Tensor) -> Tensor:
+        boundary, wood, pith = super().forward(unrolled).unbind(1)
+        return torch.stack([-wood, boundary, pith], dim=1)
 
 
 class Segmenter(nn.Module):
@@ -96,10 +126,10 @@ class NextRing(nn.Module):
     The wedging signal becomes the grid's seventh channel. The last layers read all seven.
     """
 
-    def __init__(self, imagenet: bool = False) -> None:
+    def __init__(self, backbone: Encoder | CompactEncoder) -> None:
         super().__init__()
-        self.encoder = Encoder(GRID_CHANNELS, imagenet)
-        self.decoder = UnetDecoder((GRID_CHANNELS, *Encoder.widths), (64, 40, 24), n_blocks=3)
+        self.backbone = backbone
+        self.decoder = UnetDecoder((GRID_CHANNELS, *backbone.widths), (48, 32, 24), n_blocks=3)
         self.wedging = WedgingModule(24)
         self.mix = Conv2dReLU(24 + GRID_CHANNELS + 1, 16, kernel_size=3, padding=1)
         self.head = nn.Conv2d(16, STRIDE * 2, 3, padding=1)
@@ -114,7 +144,7 @@ class NextRing(nn.Module):
         """Also return the wedging signal (batch, angles / STRIDE), not yet normalised."""
         # A ring is seldom a hundred pixels wide, so neighbouring steps show nearly the same.
         grid = functional.avg_pool2d(grid, (1, 2))
-        features = self.decoder(self.encoder(grid))
+        features = self.decoder(self.backbone(grid))
         signal = self.wedging(features)
         normalised = signal - signal.amax(dim=1, keepdim=True)
         valid = (normalised / 4 + 2).sigmoid()[:, None, :, None].expand_as(features[:, :1])
@@ -126,6 +156,8 @@ class NextRing(nn.Module):
         return logits, signal
 
 
-def build_networks(imagenet: bool = False) -> nn.ModuleDict:
-    networks = nn.ModuleDict({"segments": Segmenter(imagenet), "next_ring": NextRing(imagenet)})
+def build_networks(imagenet: bool = False, compact: bool = False) -> nn.ModuleDict:
+    backbone = CompactEncoder(GRID_CHANNELS) if compact else Encoder(GRID_CHANNELS, imagenet)
+    segmenter = UnrolledSegmenter() if compact else Segmenter(imagenet)
+    networks = nn.ModuleDict({"segments": segmenter, "next_ring": NextRing(backbone)})
     return networks.to(memory_format=torch.channels_last)  # type: ignore[call-overload,no-any-return]

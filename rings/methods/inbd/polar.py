@@ -21,6 +21,7 @@ Grid = NDArray[np.float32]
 STEPS = 256
 REACH_FACTOR, REACH_PERCENTILE = 1.5, 95
 LEAST_REACH_PX = 10
+LINE_PROBABILITY = 0.2
 OWN_LINE_PX = 2
 """A boundary line that begins this near the start is the start's own."""
 VISIBLE_WIDTH_PX, LEAST_RING_SHARE = 2.5, 0.1
@@ -60,9 +61,9 @@ class Scene:
 
     def reach_px(self, start_px: Radii) -> float:
         """How far the grid must extend to hold the next ring nearly everywhere."""
-        seen = self.segments_along(on_rays(start_px, 256), np.arange(len(self.rgb) // 2)) > 0.5
-        line = seen[..., Segment.BOUNDARY]
-        stops = (line & ~np.roll(line, 1, axis=1)) | seen[..., Segment.BACKGROUND]
+        seen = self.segments_along(on_rays(start_px, 128), np.arange(len(self.rgb) // 3))
+        line = seen[..., Segment.BOUNDARY] > LINE_PROBABILITY
+        stops = (line & ~np.roll(line, 1, axis=1)) | (seen[..., Segment.BACKGROUND] > 0.5)
         stops[:, : OWN_LINE_PX + 1], stops[:, -1] = False, True
         nearest_px = np.percentile(stops.argmax(axis=1) + 1, REACH_PERCENTILE)
         return max(REACH_FACTOR * float(nearest_px), LEAST_REACH_PX)

@@ -1,4 +1,4 @@
-"""Run the segmentation network over a whole picture."""
+"""Run the segmentation network over a whole disc."""
 
 from collections.abc import Callable
 
@@ -8,16 +8,42 @@ from numpy.typing import NDArray
 
 from rings.images.photo import Rgb
 from rings.methods.inbd.polar import Scene
-from rings.preprocessing.unrolling import Web, wood_levels
+from rings.preprocessing.unrolling import REACH, Web, network_input, wood_levels
 
-Network = Callable[[NDArray[np.float32]], NDArray[np.float32]]
+Picture = NDArray[np.float32]
+Network = Callable[[Picture], Picture]
+
+STEPS, ANGLES, CONTEXT_ANGLES = 1024, 1024, 32
 
 
 def segment(
-    network: Network, rgb: Rgb, pith_xy: tuple[float, float], edge_px: NDArray[np.floating]
+    network: Network,
+    rgb: Rgb,
+    pith_xy: tuple[float, float],
+    edge_px: NDArray[np.floating],
+    unrolled: bool,
 ) -> Scene:
-    """`edge_px` is the wood's rough edge, within which its colour is measured."""
-    levels = wood_levels(rgb, Web(pith_xy, edge_px.astype(float), 1))
-    logits = network(np.asarray(cv2.LUT(rgb, levels), np.float32)[None])[0]
-    segments = cv2.merge([np.uint8(128 + 127.5 * np.tanh(0.5 * each)) for each in logits])
+    """`edge_px` is the wood's rough edge. A compact network reads the disc `unrolled`."""
+    web = Web(pith_xy, edge_px.astype(float), STEPS)
+    levels = wood_levels(rgb, web)
+    if not unrolled:
+        segments = _certainty(network(np.asarray(cv2.LUT(rgb, levels), np.float32)[None])[0])
+        return Scene(rgb, levels, segments, pith_xy)
+
+    # Each pair of rays gives one row, so they straddle that row's angle.
+    turns = (np.arange(-CONTEXT_ANGLES, ANGLES + CONTEXT_ANGLES) - 0.5) / ANGLES
+    steps = np.arange(32 * np.ceil(STEPS * REACH / 32))
+    logits = network(network_input(web.unroll(rgb, turns, steps), levels, steps / STEPS)[None])[0]
+    down, right = np.indices(rgb.shape[:2], np.float32) - np.float32(pith_xy)[::-1, None, None]
+    radius, angle = cv2.cartToPolar(right, down)
+    turn = angle * np.float32(1 / (2 * np.pi))
+    per_px = np.float32(1 / web.step_px(np.linspace(0, 1, 8 * ANGLES + 1)))
+    step = radius * per_px[(turn * (8 * ANGLES)).astype(np.int32)]
+    row = turn * (ANGLES // 2) + CONTEXT_ANGLES // 2
+    segments = cv2.remap(_certainty(logits), step, row, cv2.INTER_LINEAR, borderValue=(255, 0, 0))
     return Scene(rgb, levels, np.asarray(segments, np.uint8), pith_xy)
+
+
+def _certainty(logits: Picture) -> NDArray[np.uint8]:
+    channels = [np.uint8(128 + 127.5 * np.tanh(0.5 * each)) for each in logits]
+    return np.stack(channels, axis=-1)

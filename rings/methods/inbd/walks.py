@@ -9,6 +9,7 @@ import torch
 from numpy.random import Generator
 from torch import Tensor, nn
 
+from rings.detection.networks import RingNet
 from rings.geometry.rays import even_angles
 from rings.methods.inbd.networks import STRIDE, NextRing
 from rings.methods.inbd.polar import (
@@ -26,6 +27,7 @@ from rings.methods.inbd.polar import (
 from rings.methods.inbd.segmenting import segment
 from rings.methods.losses import cross_entropy
 from rings.methods.views import UNSURE_PX, on_canvas
+from rings.preprocessing.unrolling import smooth_closed
 from rings.training.course import as_batch
 from rings.training.drawing.noise import log_uniform, smoothstep, waves
 from rings.training.labelled import LabelledDisc
@@ -97,7 +99,8 @@ def walks(
         return np.asarray(logits.float().cpu().numpy())
 
     disc = on_canvas(disc, rng)
-    scene = segment(run, disc.rgb, disc.pith_xy, disc.radii_px[-1])
+    rough_edge_px = smooth_closed(disc.radii_px[-1], 0.012) * rng.normal(1, 0.01)
+    scene = segment(run, disc.rgb, disc.pith_xy, rough_edge_px, isinstance(segmenter, RingNet))
     truth_px, unsure_px = (
         np.reshape([on_rays(each, RAYS) for each in curves], (-1, RAYS))
         for curves in (disc.radii_px, disc.unsure_px)
