@@ -7,8 +7,10 @@ import numpy as np
 import pytest
 
 from rings.geometry.serialization import ring_set_to_dict
-from tests.fixtures.web import circles, client_for
+from tests.fixtures.web import circles, client_for, detection_of
+from webapp.annotations.detections import store_detection
 from webapp.annotations.loading import load_ring_set
+from webapp.annotations.storing import store_revision
 
 
 def table_csv(client, disc):
@@ -109,3 +111,27 @@ def test_a_name_stays_text_in_pages_headers_and_spreadsheets(cast, make_disc):
 def test_a_pith_outside_the_picture_is_refused(cast, make_disc, pith_xy):
     url = f"/api/discs/{make_disc().pk}/detect/"
     assert client_for(cast.annotator).post(url, {"pith_xy": pith_xy}).status_code == 400
+
+
+def test_a_proposal_can_be_looked_at_and_dismissed(cast, make_disc):
+    disc, annotator = make_disc(rings=None), client_for(cast.annotator)
+    store_revision(disc, circles(), author=cast.annotator, parent=None)
+    proposal = store_detection(disc, detection_of(circles([50, 100]), warnings=("Cut off.",)))
+
+    own, proposed = (annotator.get(disc.get_absolute_url() + query) for query in ("", "?proposal"))
+    assert [len(page.context["table"].rows) for page in (own, proposed)] == [3, 2]
+    assert "proposes 2 years" in own.text
+    assert all(words in proposed.text for words in ("Cut off.", "confidence 90 %", "given-rings"))
+    annotator.post(f"/api/revisions/{proposal.pk}/dismiss/")
+    after = annotator.get(f"/api/discs/{disc.pk}/").json()
+    assert (after["proposal"], after["revision"]["year_count"]) == (None, 3)
+
+
+def test_one_scale_goes_to_each_selected_disc_that_has_rings(cast, make_disc):
+    discs = [make_disc("a"), make_disc("b"), make_disc("no rings", rings=None)]
+    form = {"disc": [disc.pk for disc in discs], "value": "2540", "unit": "dpi"}
+    page = client_for(cast.annotator).post(
+        f"/projects/{cast.project.pk}/discs/scale/", form, format="multipart", follow=True
+    )
+    assert [disc.revisions.last().mm_per_px for disc in discs[:2]] == pytest.approx([0.01, 0.01])
+    assert "Left out 1 disc" in page.text
