@@ -12,6 +12,7 @@ from rings.editing.curves import bump, closed, distances_along, turns_about
 from rings.geometry.ringset import Boundary, BoundaryKind, Points
 
 POINTS_PER_DRAWN_RING = 360
+SLANT = 3
 LARGEST_PITH_SHARE = 0.06
 """Of the disc's radius. An innermost curve that is smaller is taken for the pith's outline."""
 
@@ -56,9 +57,13 @@ def splice(
     along = distances_along(loop)
     line = shapely.LineString(loop)
     ends = shapely.line_locate_point(line, shapely.points(arc_xy[[0, -1]]))
+    gaps = shapely.distance(line, shapely.points(arc_xy[[0, -1]]))
     choices = []
     for way in (1, -1):
         leaves, rejoins = ends[::way]
+        # An end that is off the line meets it further on, at a slant and not in a step.
+        slants = np.minimum(SLANT * gaps[::way], (leaves - rejoins) % along[-1] / 10)
+        leaves, rejoins = (leaves - slants[0]) % along[-1], (rejoins + slants[1]) % along[-1]
         after = (along[:-1] - rejoins) % along[-1]
         kept = np.flatnonzero((after > 1e-3) & (after < (leaves - rejoins) % along[-1] - 1e-3))
         kept = kept[np.argsort(after[kept])]

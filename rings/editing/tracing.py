@@ -27,6 +27,10 @@ BEND_PER_PULL = 3
 """With no ridge to follow, a dragged line bends over this many times the pull, each way."""
 LOYALTY = 0.05
 """A dragged line's reward, a rung, for staying where it was."""
+PLAIN_HEIGHT = 0.55
+"""A ridge this high is as good as any."""
+CLEARLY_BETTER = 0.2
+"""By how much an old ridge must be higher for the line to go back to it."""
 REJOINED_MAP_PX = 1.0
 
 
@@ -86,7 +90,9 @@ def reroute(
         share = snap(lanes, evidence, share, reach_px / boundary_map.image_px_per_px)
         sprung, pins = old + pull * (share - old[0]), {}
     pins |= {rung: float(old[rung]) for rung in kept} | {0: share}
-    course = _ridge_or_spring(lanes, evidence, pins, np.clip(sprung, 0, 1), pull)
+    sprung = np.clip(sprung, 0, 1)
+    course = _ridge_or_spring(lanes, evidence, pins, sprung, pull)
+    course = _spare_the_well_seen(lanes, evidence, *course, sprung, half_width)
     shares, confidence = through_pins(*course, pins)
 
     together = np.abs(shares - old) * lanes.widths_map_px < REJOINED_MAP_PX
@@ -112,6 +118,26 @@ def _ridge_or_spring(
     # Lanes cannot bend as sharply as a spring, so under the pull it is taken even from afar.
     near = (np.abs(shares - sprung) * lanes.widths_map_px < RIDGE_MAP_PX) | (pull > 0)
     return shares + gaussian_filter1d(blind * near, 1.5, mode="wrap") * (sprung - shares), seen
+
+
+def _spare_the_well_seen(
+    lanes: Lanes,
+    evidence: Grid,
+    shares: Shares,
+    seen: NDArray[np.float64],
+    old: Shares,
+    ramp_rungs: float,
+) -> tuple[Shares, NDArray[np.float64]]:
+    """Go back to the old course for the one stretch where that was clearly the better."""
+    rungs = np.arange(len(old))
+    seen_old = evidence[rungs, lanes.map_px_from(old).argmin(axis=1)]
+    old_height, height = np.minimum(np.sqrt([seen_old, seen]), PLAIN_HEIGHT)
+    loss = np.cumsum(old_height - height - CLEARLY_BETTER)
+    end = int(np.argmax(loss - np.minimum.accumulate(loss)))
+    start = int(np.argmin(loss[: end + 1]))
+    inside = np.maximum(np.minimum(rungs - start, end - rungs), 0)
+    back = 1 - bump(inside, min(ramp_rungs, (end - start) / 4 + 5))
+    return shares + back * (old - shares), seen + back * (seen_old - seen)
 
 
 def _place(xy: Points) -> Place:

@@ -58,9 +58,11 @@ showSaving(editor, versions);
 
 const hasPith = editor.autosave.baseRevision !== null || editor.autosave.hasDraft;
 editor.useTool(hasPith ? "correct" : "pith");
-session.version.warnings.forEach((text, index) => {
-  editor.notify(`warning-${index}`, text, { level: "warning" });
-});
+// They are about the detection as it came, so they go with the first correction.
+const warnings = session.version.warnings.join(" ");
+if (warnings && !editor.autosave.hasDraft)
+  editor.notify("warnings", warnings, { level: "warning" });
+store.subscribe((reason) => reason === "edit" && editor.notify("warnings", null));
 if (query.has("x") && query.has("y")) {
   stage.lookAt([Number(query.get("x")), Number(query.get("y"))], 3 * overlay.view.scale, true);
 }

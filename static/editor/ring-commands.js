@@ -80,6 +80,25 @@ export function addRingCommands(editor) {
       },
     },
     {
+      id: "end-here",
+      label: "The wood ends here: delete the rings outside",
+      keys: ["E"],
+      enabled: hasBoundary,
+      run() {
+        const count = edits.positionOf(store.tracing, boundaryId()) + 1;
+        store.apply("delete the rings outside", edits.keepInnermost(store.tracing, count));
+      },
+    },
+    {
+      id: "delete-all",
+      label: "Delete all rings, to start afresh",
+      keys: ["Shift+E"],
+      run() {
+        editor.showsCandidates = false;
+        store.apply("delete all rings", edits.keepInnermost(store.tracing, 0));
+      },
+    },
+    {
       id: "outwards",
       label: "Select the next ring outwards",
       keys: ["ArrowDown", "ArrowRight"],

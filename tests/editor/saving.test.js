@@ -89,6 +89,14 @@ test("quick clicks each see the ring of the one before", async () => {
   assert.deepEqual(yearEnds(store.tracing), ["10", "20", "30", "40"]);
 });
 
+test("a line traced in place of the pith's outline adds no year", async () => {
+  const store = storeOf(10, 40);
+  const queue = new GestureQueue(store, async () => ({ boundary: ring(6), pins_xy: [] }));
+  store.apply("delete", edits.remove(store.tracing, "2"));
+  await queue.add(click(6));
+  assert.deepEqual([store.ringSet.boundaries[0].id, yearEnds(store.tracing)], ["6", ["10", "40"]]);
+});
+
 test("an answer for neighbours that have gone is asked for again", async () => {
   const store = storeOf(10, 40);
   const outer = [];

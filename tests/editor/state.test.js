@@ -66,6 +66,12 @@ test("only the innermost line is ever the pith's outline", () => {
   assert.throws(() => edits.toggleKind(tracing, "10", "pith"), edits.Refusal);
 });
 
+test("the rings outside the wood's end go together", () => {
+  const { tracing } = edits.insertAbsentYear(tracingOf(10, 20, 30), null);
+  assert.deepEqual(yearEnds(edits.keepInnermost(tracing, 2)), ["10"]);
+  assert.deepEqual(yearEnds(edits.keepInnermost(tracing, 0)), []);
+});
+
 test("moving the pith keeps the rings that go round it", () => {
   assert.deepEqual(yearEnds(edits.movePith(tracingOf(10, 20), [15, 0])), ["20"]);
 });

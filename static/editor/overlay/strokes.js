@@ -88,7 +88,7 @@ export function strokeBoundaries(context, view, boundaries, pen) {
 }
 
 /** @param {Run[]} runs */
-function inkLength(runs) {
+export function inkLength(runs) {
   let length = 0;
   for (const { xy } of runs) {
     for (let index = 2; index < xy.length; index += 2) {

@@ -117,9 +117,15 @@ export function addRingList(editor) {
     listHeightPx = list.clientHeight || listHeightPx;
     showLines();
   }).observe(list);
+  let selectedBefore = store.selectedId;
   store.subscribe((reason) => {
     if (reason === "select") bringIntoView();
     else showRows();
+    const backAtRings = stage.tool?.id === "correct" && store.selectedId !== selectedBefore;
+    if (backAtRings && store.selectedBoundary && ["Disc", "Scale"].includes(editor.panel)) {
+      editor.showPanel("Rings");
+    }
+    selectedBefore = store.selectedId;
     showSelection();
   });
 }

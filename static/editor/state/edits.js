@@ -89,6 +89,19 @@ export function remove(tracing, id) {
 }
 
 /**
+ * Keep only the innermost boundaries, and the absent years among them.
+ * @param {Tracing} tracing
+ * @param {number} count
+ */
+export function keepInnermost(tracing, count) {
+  const kept = tracing.ring_set.boundaries.slice(0, count);
+  const ids = new Set(kept.map(({ id }) => id));
+  const last = tracing.ring_set.years.findLastIndex((year) => ids.has(year.boundary_id ?? ""));
+  const years = tracing.ring_set.years.slice(0, last + 1);
+  return withBoundaries(changeRingSet(tracing, { years }), kept);
+}
+
+/**
  * Give a boundary a kind or, if it has that kind, make it a year's end again.
  * @param {Tracing} tracing
  * @param {string} boundaryId

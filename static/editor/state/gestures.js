@@ -102,6 +102,7 @@ export class GestureQueue {
 
   #store;
   #post;
+  #hadPithOutline;
   /** @type {Promise<void> | null} */
   #running = null;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
@@ -111,6 +112,7 @@ export class GestureQueue {
   constructor(store, post) {
     this.#store = store;
     this.#post = post;
+    this.#hadPithOutline = store.ringSet.boundaries[0]?.kind === "pith";
   }
 
   /** @param {Gesture} gesture */
@@ -164,7 +166,13 @@ export class GestureQueue {
     const { body, finish } = plan(tracing, gesture);
     const { boundary, pins_xy: pins } = await this.#post(gesture.tool, body);
     if (this.#store.tracing !== tracing || this.waiting[0] !== gesture) return false;
-    const after = finish(boundary, pins);
+    // Whoever deleted the pith's outline and then traces an innermost line is replacing it.
+    const replacesPith =
+      this.#hadPithOutline && !gesture.target && tracing.ring_set.boundaries.length > 0;
+    const after = finish(
+      replacesPith && boundary.kind === "year_end" ? { ...boundary, kind: "pith" } : boundary,
+      pins,
+    );
     const before = new Set(tracing.ring_set.boundaries);
     const changed = after.ring_set.boundaries.find((each) => !before.has(each));
     this.#store.apply(gesture.name ?? NAMES[gesture.tool], after, changed?.id ?? null);

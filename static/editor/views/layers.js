@@ -1,6 +1,6 @@
 // What the editor draws besides the rings themselves.
 import { toScreen } from "../overlay/ring-overlay.js";
-import { strokeBoundaries, strokeLine, visibleRuns } from "../overlay/strokes.js";
+import { inkLength, strokeBoundaries, strokeLine, visibleRuns } from "../overlay/strokes.js";
 import { shownCandidates } from "../tools/correct.js";
 import { TOOL_PEN, closed, drawDots, drawLabel, strokePlaces } from "../tools/marks.js";
 import { magnifier } from "./magnifier.js";
@@ -12,6 +12,7 @@ const CANDIDATE_PENS = [
   { colour: "rgb(255 255 255 / 0.75)", width: 1, dash: [5, 11] },
   { colour: "rgb(20 20 40 / 0.65)", width: 1, dash: [0, 5, 5, 6] },
 ];
+const LONGEST_CANDIDATE_INK_SCREEN_PX = 25000;
 const HOVER_PEN = { colour: "#ffffff", width: 2.5, casing: true };
 const OUTLINE_PEN = { colour: "#9dff7a", width: 2, dash: [12, 5], casing: true };
 
@@ -21,10 +22,11 @@ export function addLayers(editor) {
 
   /** @type {Layer} */
   function candidates(context, view) {
-    for (const candidate of shownCandidates(editor)) {
-      for (const { xy } of visibleRuns(candidate, view)) {
-        for (const pen of CANDIDATE_PENS) strokeLine(context, xy, pen);
-      }
+    const runs = shownCandidates(editor).flatMap((candidate) => visibleRuns(candidate, view));
+    // So many would hide the wood. Each still lights up under the pointer, and zooming shows them.
+    if (inkLength(runs) > LONGEST_CANDIDATE_INK_SCREEN_PX) return;
+    for (const { xy } of runs) {
+      for (const pen of CANDIDATE_PENS) strokeLine(context, xy, pen);
     }
   }
 

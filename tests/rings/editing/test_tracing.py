@@ -117,6 +117,13 @@ def test_a_drag_off_the_only_ridge_bends_the_line_there_and_nowhere_else():
     assert farthest_px(ring[270:], bent.points_xy) < 0.01
 
 
+def test_a_long_drag_towards_a_neighbour_leaves_the_well_seen_rest_alone():
+    inner, ring, outer = wavy(80), wavy(150), wavy(190)
+    ridges = map_of(inner, ring[40:], outer, wavy(185), strengths=[255, 150, 255, 40])
+    bent = reroute(ridges, Corridor(PITH, inner, outer), year_end(ring), tuple(wavy(185)[20]), 8)
+    assert farthest_px(ring[220:540], bent.boundary.points_xy) < 0.01
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_whatever_the_gestures_rings_never_cross(seed):
     rng = np.random.default_rng(seed)
