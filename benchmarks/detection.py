@@ -125,9 +125,10 @@ def confidence(detector: Detector, photos: list[Path]) -> None:
         )
         order = np.argsort(np.concatenate([each.confidence for each in boundaries]))
         doubted = order[np.cumsum(lengths[order]) <= lengths.sum() / 10]
+        wrong_px = lengths * wrong
         print(
-            f"{path.stem}: {lengths[wrong].sum() / lengths.sum():.1%} of the length is wrong; the "
-            f"least confident tenth holds {(lengths * wrong)[doubted].sum() / lengths[wrong].sum():.0%} of that"
+            f"{path.stem}: {wrong_px.sum() / lengths.sum():.1%} of the length is wrong; the least "
+            f"confident tenth holds {wrong_px[doubted].sum() / wrong_px.sum():.0%} of that"
         )
 
 

@@ -1,18 +1,19 @@
 """Turn traced curves into a detection in image pixels, with its doubts spelled out."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
 from rings.detection.evidence import Evidence
 from rings.detection.result import Detection
-from rings.detection.spider_web import CLEAR_RIDGE, Trace, Tracing
-from rings.errors import NoDiscError
+from rings.detection.spider_web import Trace, Tracing
 from rings.geometry.ringset import Boundary, BoundaryKind, Points, RingSet
-from rings.preprocessing.disc_finder import NO_DISC
 from rings.preprocessing.unrolling import smooth_closed
 
+FULL_RIDGE = 0.8
 LEAST_SEEN_SHARE = 0.04
-UNREADABLE_BELOW = 0.5
+UNREADABLE_BELOW = 0.6
 CUT_OFF = (
     "Part of the disc is cut off. Arcs there are estimated, and so are the areas of their rings."
 )
@@ -38,11 +39,10 @@ def assemble(
     )
     if not edge_seen:
         boundaries.pop()
-    if not tracing.rings and (not edge_seen or tracing.pith.support < 0.5):
-        raise NoDiscError(NO_DISC)
-    whole = RingSet.from_boundaries(evidence.web.pith_xy, boundaries)
-    ring_set = RingSet(
-        whole.pith_xy, whole.boundaries, whole.years, bool(pith_seen), bool(edge_seen)
+    ring_set = replace(
+        RingSet.from_boundaries(evidence.web.pith_xy, boundaries),
+        pith_present=bool(pith_seen),
+        last_ring_present=bool(edge_seen),
     )
 
     candidates = []
@@ -79,8 +79,8 @@ def _boundary(
     points_xy = evidence.curve_xy(steps)
     columns = np.minimum(steps.astype(int), evidence.seen.shape[1] - 1)
     seen = evidence.seen[np.arange(len(steps)), columns]
-    height = smooth_closed(trace.height, 1.5 / len(steps))
-    confidence = np.clip(height / (1.6 * CLEAR_RIDGE), 0, 1) * seen
+    height = smooth_closed(trace.height, 3 / len(steps))
+    confidence = np.clip(height / FULL_RIDGE, 0, 1) * trace.support * seen
     return Boundary(kind, points_xy, confidence.astype(np.float32), ~seen)
 
 

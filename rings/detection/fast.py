@@ -4,12 +4,20 @@ from dataclasses import dataclass
 from functools import partial
 
 from rings.detection.assembly import assemble
-from rings.detection.evidence import Evidence, gather_evidence
+from rings.detection.evidence import Evidence
+from rings.detection.reading import gather_evidence
 from rings.detection.result import Detection
 from rings.detection.runtime import Runtime
-from rings.detection.spider_web import trace_rings
+from rings.detection.spider_web import Tracing, trace_rings
+from rings.errors import NoDiscError
 from rings.images.photo import Photo
 from rings.preprocessing.locating import LocatedDisc, OnStage
+
+CONVINCING_SUPPORT = 0.6
+NO_RINGS = (
+    "No wood cross-section with visible rings was found in this picture. If there is one, "
+    "give its pith or outline, or sand the face and photograph it again."
+)
 
 
 @dataclass(frozen=True)
@@ -26,4 +34,11 @@ class FastMethod:
         on_stage("rings")
         card = self.runtime.card
         tracing = trace_rings(evidence.probability, evidence.seen, card.threshold)
+        if not (disc.outline_given or disc.pith_given or _looks_like_wood(tracing)):
+            raise NoDiscError(NO_RINGS)
         return assemble(evidence, tracing, disc.outline_xy, card.method, self.runtime.label)
+
+
+def _looks_like_wood(tracing: Tracing) -> bool:
+    """Anything round has an edge. A stem also has a ring or, if it is one year old, a pith."""
+    return max(trace.support for trace in (tracing.pith, *tracing.rings)) >= CONVINCING_SUPPORT

@@ -12,19 +12,23 @@ Map = NDArray[np.float32]
 """Shape (angles, steps); the last row joins the first."""
 
 BLURS_STEPS = (3.0, 1.5, 0.7)
-"""Coarse to fine. Blur erases close rings, which would alias on a steep slope, until it is gentle."""
+"""Coarse to fine: blur hides close rings, which alias on a steep slope, until it is gentle."""
 NODE_STEPS = 8
 LEAST_STRETCH = 0.35
 
 
-def flatten(ridges: Map) -> Map:
+def flatten(ridges: Map, seen: NDArray[np.bool_]) -> Map:
     """Return, for each place of the flattened map, its step in `ridges`. Rows only increase."""
     count, steps = ridges.shape
     straight = np.broadcast_to(np.arange(steps, dtype=np.float32), ridges.shape)
     source = straight.copy()
+    # A ridge that stops at a cut has not turned there.
+    clear = np.asarray(cv2.erode(seen.view(np.uint8), np.ones((5, 13), np.uint8)), np.float32)
     for blur in BLURS_STEPS:
         flat = cv2.GaussianBlur(read_rows(ridges, source), (0, 1), blur)
-        drift = _drift(np.asarray(flat, np.float32), reach_nodes=1 + blur / 2)
+        drift = _drift(
+            np.asarray(flat, np.float32), read_rows(clear, source), reach_nodes=1 + blur / 2
+        )
         source = read_rows(source, straight + cv2.resize(drift, (steps, count)), extend=True)
     return source
 
@@ -44,10 +48,10 @@ def blur_round(values: Map, sigma_rows: float, sigma_columns: float) -> Map:
     return np.asarray(blurred[margin:-margin], np.float32)
 
 
-def _drift(flat: Map, reach_nodes: float) -> Map:
+def _drift(flat: Map, clear: Map, reach_nodes: float) -> Map:
     """How far the ridges stray from straight, at every `NODE_STEPS`-th step."""
     following = np.roll(flat, -1, axis=0)
-    across = cv2.Sobel(flat + following, -1, 1, 0, ksize=1, scale=0.25)
+    across = cv2.Sobel(flat + following, -1, 1, 0, ksize=1, scale=0.25) * clear
     nodes = flat.shape[1] // NODE_STEPS, len(flat)
     evidence, pull = (
         np.asarray(cv2.resize(product, nodes, interpolation=cv2.INTER_AREA), np.float32)

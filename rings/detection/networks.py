@@ -40,7 +40,7 @@ class RingNet(nn.Module):
 
 
 class Locator(nn.Module):
-    """A picture (batch, 3, rows, columns), 0 to 1, to logits (batch, LocatorChannel) at 1/4 size."""
+    """A picture (batch, 3, rows, columns), 0 to 1, to LocatorChannel logits at 1/4 size."""
 
     def __init__(self, imagenet: bool = False) -> None:
         super().__init__()
@@ -62,4 +62,4 @@ class Locator(nn.Module):
 def build_networks(imagenet: bool = False) -> nn.ModuleDict:
     """Untrained networks. With `imagenet`, the locator's encoder is downloaded pretrained."""
     networks = nn.ModuleDict({"locator": Locator(imagenet), "rings": RingNet()})
-    return networks.to(memory_format=torch.channels_last)  # type: ignore[call-overload,no-any-return]
+    return networks.to(memory_format=torch.channels_last)

@@ -18,10 +18,8 @@ from rings.preprocessing.unrolling import smooth_closed
 CLEAR_RIDGE = 0.5
 """A ridge this high is beyond doubt; a higher one must not lure a path off its own ring."""
 HAZE_STEPS = 15
-HOP_TURNS, STEP_COST_RANGE = 0.06, (0.4, 3.0)
-"""Moving over to the next ring costs what this much of a clear ring earns, however near it is."""
-GAP_TURNS, GAP_CREDIT = 0.12, 0.8
-"""A gap earns part of what its ridge earns nearby, so crossing it beats hopping to the next ring."""
+HOP_TURNS, STEP_COST_RANGE = 0.08, (0.4, 3.0)
+"""Hopping to the next ring, however near, costs what this much of a clear ring earns."""
 RIDGE_HALF_WIDTH = 2
 LEAST_CANDIDATE_SUPPORT = 0.08
 WEDGE_LEAST_SHARE = 0.15
@@ -54,8 +52,8 @@ def trace_rings(
     ridges = probability[RingChannel.BOUNDARY] * seen
     # Where the network is lost it spreads a haze, which is no boundary.
     ridges -= cv2.morphologyEx(ridges, cv2.MORPH_OPEN, np.ones((1, HAZE_STEPS), np.uint8))
-    pith = _region_edge(probability[RingChannel.PITH], ridges, seen, ridges.shape[1] // 3)
-    edge = _region_edge(probability[RingChannel.WOOD], ridges, seen, ridges.shape[1])
+    pith = region_edge(probability[RingChannel.PITH], ridges, seen, ridges.shape[1] // 3)
+    edge = region_edge(probability[RingChannel.WOOD], ridges, seen)
     # Both are ragged in ways that the rings between them do not follow.
     columns = np.arange(ridges.shape[1], dtype=np.float32)
     between = np.minimum(
@@ -81,10 +79,29 @@ def trace_rings(
             rejected.append(trace)
             bands.append((inner, outer))
     accepted.sort(key=lambda trace: trace.steps.mean())
+    if accepted:
+        edge = _following(edge, accepted[-1])
     return Tracing(pith, accepted, edge, rejected)
 
 
-def _region_edge(inside: Map, ridges: Map, seen: NDArray[np.bool_], farthest: int) -> Trace:
+def _following(edge: Trace, last_ring: Trace) -> Trace:
+    """Where frayed bark blurs the wood's edge, let it follow the ring before it."""
+    trust = edge.height.astype(float) ** 2 + 0.003
+    width, weight = smooth_closed(np.array([trust * (edge.steps - last_ring.steps), trust]), 0.02)
+    crisp = np.clip((smooth_closed(edge.height, 0.005) - 0.4) / 0.25, 0, 1)
+    steps = crisp * edge.steps + (1 - crisp) * (last_ring.steps + width / weight)
+    return Trace(steps, edge.height, edge.support)
+
+
+def _evenness(steps: NDArray[np.float64]) -> float:
+    """1 for a curve as smooth as a ring; less for one strung together from arcs near the pith."""
+    wobble_share = (abs(steps - smooth_closed(steps, 0.03)).mean() - 0.15) / max(steps.mean(), 1)
+    return float(np.clip(1.17 - 13 * wobble_share, 0.6, 1))
+
+
+def region_edge(
+    inside: Map, ridges: Map, seen: NDArray[np.bool_], farthest: int | None = None
+) -> Trace:
     """The curve that best encloses `inside`, drawn onto a ridge where there is one."""
     gain = np.cumsum((2 * inside[:, :farthest] - 1) * seen[:, :farthest], axis=1)
     reward = 0.25 * (gain - gain.max(axis=1, keepdims=True)) + 2 * ridges[:, :farthest]
@@ -119,7 +136,7 @@ class _Search:
 
     def __init__(self, ridges: Map, seen: NDArray[np.bool_]) -> None:
         self.ridges = ridges
-        self.source = flatten(ridges)
+        self.source = flatten(ridges, seen)
         self.unclaimed = read_rows(ridges, self.source)
         self.seen = read_rows(seen.astype(np.float32), self.source) > 0.5
         self.rows = np.arange(len(ridges))
@@ -138,10 +155,6 @@ class _Search:
         )
         closest = np.diff(np.flatnonzero(crests)).min(initial=last - first)
         step_cost = float(np.clip(HOP_TURNS * len(band) / closest, *STEP_COST_RANGE))
-        reach = int(GAP_TURNS * len(band))
-        wrapped = np.concatenate([reward[-reach:], reward, reward[:reach]])
-        nearby = cv2.blur(wrapped, (1, 2 * reach + 1))[reach:-reach]
-        reward = np.maximum(reward, np.float32(GAP_CREDIT) * nearby)
         columns = np.arange(first, last, dtype=np.int32)
         # A penalty, not a wall: a ragged fence may be steeper than any path can follow.
         reward -= 3 * ((columns < inner[:, None]) | (columns > outer[:, None])).view(np.int8)
@@ -160,10 +173,10 @@ class _Search:
         seen = self.seen[self.rows, path]
         fences = self.source[self.rows, [inner, outer]]
         free = seen & (abs(steps - fences).min(axis=0) > RIDGE_HALF_WIDTH + 1)
-        # A wedging ring is judged where it is apart from its neighbours, but gains nothing by being short.
+        # A wedging ring is judged where it stands apart, but gains nothing by being short.
         length = max(free.sum(), 0.5 * seen.sum(), 0.06 * len(path))
         support = np.minimum(own_height / CLEAR_RIDGE, 1)[free].sum() / length
-        return Trace(steps, height, float(support))
+        return Trace(steps, height, float(support) * _evenness(steps))
 
     def erase(self, path: NDArray[np.int32]) -> None:
         """Remove the ridge under `path`, down to the valley on either side."""

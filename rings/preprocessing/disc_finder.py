@@ -13,7 +13,7 @@ from rings.geometry.ringset import Points
 from rings.images.photo import Box, Photo
 
 Locator = Callable[[NDArray[np.float32]], NDArray[np.float32]]
-"""Pictures (batch, rows, columns, 3) from 0 to 1, to logits (batch, LocatorChannel, rows, columns)."""
+"""Pictures (batch, rows, columns, 3), 0 to 1, to logits (batch, LocatorChannel, rows, columns)."""
 
 NO_DISC = (
     "No wood cross-section was found in this picture. "
@@ -40,7 +40,9 @@ class Look:
         """The edge of the largest patch that any of `channels` marks."""
         logits = self.logits[list(channels)].max(axis=0)
         fine = cv2.resize(logits, None, fx=MASK_ENLARGEMENT, fy=MASK_ENLARGEMENT)
-        patches, _ = cv2.findContours(np.uint8(fine > 0), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+        patches, _ = cv2.findContours(
+            (fine > 0).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE
+        )
         largest = max(patches, key=cv2.contourArea, default=None)
         if largest is None or cv2.contourArea(largest) < LEAST_SHARE_OF_PICTURE * fine.size:
             raise NoDiscError(NO_DISC)

@@ -24,6 +24,7 @@ class LocatedDisc:
     outline_given: bool
     pith_xy: tuple[float, float]
     extent: Extent
+    pith_given: bool = False
 
 
 def locate_disc(
@@ -36,7 +37,7 @@ def locate_disc(
 ) -> LocatedDisc:
     """Look for whatever is not given. Raises `NoDiscError`."""
     frame = box_xyxy or (0, 0, photo.width, photo.height)
-    outline_given = outline_xy is not None
+    outline_given, pith_given = outline_xy is not None, pith_xy is not None
     on_stage("outline")
     if outline_xy is None:
         look = find_disc(locator, photo, frame)
@@ -47,4 +48,4 @@ def locate_disc(
     on_stage("pith")
     pith_xy = pith_xy or find_pith(locator, photo, look, frame)
     extent = measure_extent(wood_xy, pith_xy, frame)
-    return LocatedDisc(frame, outline_xy, outline_given, pith_xy, extent)
+    return LocatedDisc(frame, outline_xy, outline_given, pith_xy, extent, pith_given)

@@ -45,6 +45,12 @@ class Web:
     """The rough edge's radius on evenly spaced rays."""
     steps: int
 
+    def rim_xy(self, share: float = 1) -> NDArray[np.float64]:
+        """The polygon at `share` of the way to the rough edge."""
+        return np.asarray(
+            self.pith_xy + share * self.edge_px[:, None] * ray_directions(len(self.edge_px))
+        )
+
     def step_px(self, turns: NDArray[np.floating]) -> NDArray[np.float64]:
         return resample_closed(self.edge_px, turns) / self.steps
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from rings.preprocessing.unrolling import ray_directions
 from rings.training.drawing import damage
 from rings.training.drawing.disc import draw_disc
-from rings.training.drawing.noise import Field, log_uniform
+from rings.training.drawing.noise import Field, as_planes, as_rgb, log_uniform
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +54,7 @@ def photographed_again(rng: Generator, disc: LabelledDisc, radius_px: float) -> 
     disc = disc.resized(min(radius_px, disc.radius_px * rng.uniform(0.85, 1.3)))
     rgb = disc.rgb
     if rng.random() < 0.5:
-        face = np.ascontiguousarray(rgb.transpose(2, 0, 1)) / np.float32(255)
+        face = as_planes(rgb)
         damage.dirt(rng, face)
         if rng.random() < 0.25:
             damage.knots(rng, face, disc.pith_xy, disc.radius_px)
@@ -62,7 +62,7 @@ def photographed_again(rng: Generator, disc: LabelledDisc, radius_px: float) -> 
             damage.saw_marks(rng, face)
         if rng.random() < 0.4:
             damage.writing(rng, face, disc.pith_xy, disc.radius_px)
-        rgb = np.ascontiguousarray(np.clip(face * 255, 0, 255).astype(np.uint8).transpose(1, 2, 0))
+        rgb = as_rgb(face)
     return replace(disc, rgb=through_camera(rng, rgb))
 
 

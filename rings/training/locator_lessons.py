@@ -11,11 +11,21 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from rings.detection.channels import LOCATOR_PX, LOCATOR_STRIDE, LocatorChannel
 from rings.training.drawing.backgrounds import draw_background
-from rings.training.drawing.noise import Field, clouds, colour_near, log_uniform, paint, waves
+from rings.training.drawing.damage import saw_marks, writing
+from rings.training.drawing.noise import (
+    Field,
+    as_planes,
+    clouds,
+    colour_near,
+    log_uniform,
+    paint,
+    waves,
+)
 from rings.training.labelled import LabelledDisc, colour_change
 
 RADIUS_RANGE_PX = (190, 420)
 CELLS = LOCATOR_PX // LOCATOR_STRIDE
+SAW_TURNS = ([0.0], [0.0], [0, np.pi], [0, np.pi / 2])
 SIZE = (LOCATOR_PX, LOCATOR_PX)
 
 
@@ -36,7 +46,13 @@ def locator_lessons(
     span_px = diameter_px * rng.uniform(0.4, 1.3)
     sawn = span_px > 0.9 * diameter_px
     yield _view(rng, disc, middle_xy + rng.normal(0, 0.16 * diameter_px, 2), span_px, sawn)
-    if rng.random() < 0.7:
+    if rng.random() < 0.6:
+        # The pith lies just outside the picture.
+        span_px = diameter_px * rng.uniform(0.35, 0.9)
+        away = rng.normal(size=2)
+        away *= span_px * rng.uniform(0.55, 0.8) / np.hypot(*away)
+        yield _view(rng, disc, disc.pith_xy + away, span_px)
+    if rng.random() < 0.9:
         picture = draw_background(rng, LOCATOR_PX)
         for _ in range(rng.integers(3)):
             _round_thing(rng, picture)
@@ -63,11 +79,13 @@ def _view(
     kept = _left_by_the_saw(rng, pith_xy) if sawn else np.ones(SIZE, np.bool_)
     wood, whole = mask_of(disc.radii_px[-1]), mask_of(disc.outline_px)
     warped = cv2.warpAffine(disc.rgb, to_view, SIZE, borderMode=cv2.BORDER_REPLICATE)
-    picture = np.ascontiguousarray(warped.transpose(2, 0, 1)) / np.float32(255)
-    if rng.random() < 0.25:
+    picture = as_planes(np.asarray(warped, np.uint8))
+    if rng.random() < 0.3:
         # Rings too fine or too pale to show at this size leave a smooth face.
         smooth = np.array([cv2.GaussianBlur(channel, (0, 0), 4) for channel in picture])
-        paint(picture, smooth, cv2.erode(wood, np.ones((7, 7))) * np.float32(rng.uniform(0.5, 0.9)))
+        paint(picture, smooth, cv2.erode(wood, np.ones((7, 7))) * np.float32(rng.uniform(0.6, 1)))
+        if rng.random() < 0.6:
+            saw_marks(rng, picture)
     if whole.min() < 1 and (sawn or beyond_photo or rng.random() < 0.6):
         paint(picture, draw_background(rng, LOCATOR_PX), 1 - whole)
 
@@ -89,7 +107,7 @@ def _left_by_the_saw(rng: Generator, pith_xy: np.ndarray) -> NDArray[np.bool_]:
     """A half disc, a quarter or a plank."""
     down, right = np.indices(SIZE)
     kept, turn = np.ones(SIZE, np.bool_), rng.uniform(0, 2 * np.pi)
-    for change in [[0], [0], [0, np.pi], [0, np.pi / 2]][rng.integers(4)]:
+    for change in SAW_TURNS[rng.integers(4)]:
         out = (right - pith_xy[0]) * np.cos(turn + change) + (down - pith_xy[1]) * np.sin(
             turn + change
         )
@@ -106,8 +124,12 @@ def _round_thing(rng: Generator, picture: Field) -> None:
     for _ in range(rng.integers(1, 5)):
         surface = draw_background(rng, LOCATOR_PX)
         if rng.random() < 0.7:
-            colour = colour_near(rng, (230, 230, 230), (170, 120, 70), (120, 120, 120), spread=0.25)
+            colour = colour_near(
+                rng, (230, 230, 230), (170, 120, 70), (120, 120, 120), (220, 100, 60), spread=0.25
+            )
             surface = colour[:, None, None] * (1 + rng.uniform(0, 0.1) * clouds(rng, SIZE, 150))
+        if rng.random() < 0.4:
+            writing(rng, surface, (LOCATOR_PX / 2, LOCATOR_PX / 2), LOCATOR_PX)
         paint(picture, surface, np.clip(radius_px - size, 0, 1).astype(np.float32))
         radius_px *= rng.uniform(0.5, 0.95)
 

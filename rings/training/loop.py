@@ -63,10 +63,11 @@ def train(
     for step in range(1, steps + 1):
         loss = course.loss(network.train(), [next(lessons) for _ in range(course.batch_size)])
         network.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         nn.utils.clip_grad_norm_(taught, 2)
-        for stepper in (*optimisers, *schedules):
-            stepper.step()
+        for optimiser, schedule in zip(optimisers, schedules, strict=True):
+            optimiser.step()
+            schedule.step()
         if validation_discs and (step % validate_every == 0 or step == steps):
             on_validation(measured := validation_loss(network, course, validation_discs))
             if measured < lowest:
@@ -105,7 +106,7 @@ def _shuffled_lessons(
             radius_px = log_uniform(rng, *course.radius_range_px)
             real = len(real_discs) > 0 and rng.random() < real_share
             if real:
-                disc = course.retake(rng, real_discs[rng.integers(len(real_discs))], radius_px)
+                disc = course.retake(rng, real_discs[int(rng.integers(len(real_discs)))], radius_px)
             else:
                 disc = course.draw(rng, radius_px)
             pile.extend(course.lessons(rng, disc, real))

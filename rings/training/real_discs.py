@@ -37,19 +37,20 @@ def traced_disc(photo: Photo, ring_set: RingSet, outline_xy: Points | None = Non
 def model_labelled_disc(runtime: Runtime, photo: Photo, years: int | None = None) -> LabelledDisc:
     """Take the model's own clear rings as labels, and leave its doubtful ones untaught.
 
-    A count of `years` also teaches that the curves beyond it are no rings. Counts can be one off,
-    so a count never overrules a clear ring, nor makes a doubtful one sure.
+    A count of `years` settles most doubts: the best curves up to it are rings, and the rest are
+    not. Counts can be one off, so one never overrules a clear ring, nor makes a ring of nothing.
     """
     disc = locate_disc(partial(runtime.run, "locator"), photo)
     evidence = FastMethod(runtime).examine(photo, disc)
     tracing = trace_rings(evidence.probability, evidence.seen, runtime.card.threshold)
     ranked = sorted([*tracing.rings, *tracing.rejected], key=lambda trace: -trace.support)
-    rings = [trace for trace in ranked[: years and years - 1] if trace.support >= SURE_SUPPORT]
-    doubtful = [
-        trace
-        for rank, trace in enumerate(ranked[len(rings) :], len(rings) + 1)
-        if trace.support >= (DOUBTFUL_SUPPORT if years is None or rank < years else SURE_SUPPORT)
-    ]
+    if years is None:
+        rings = [trace for trace in ranked if trace.support >= SURE_SUPPORT]
+        doubtful = [trace for trace in ranked[len(rings) :] if trace.support >= DOUBTFUL_SUPPORT]
+    else:
+        rings = [trace for trace in ranked[: years - 1] if trace.support >= DOUBTFUL_SUPPORT]
+        doubtful = ranked[len(rings) : years - 1]
+        doubtful += [trace for trace in ranked[years - 1 :] if trace.support >= SURE_SUPPORT]
 
     def points_of(trace: Trace) -> Points:
         return evidence.curve_xy(evidence.smoothed(trace.steps))

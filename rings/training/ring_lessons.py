@@ -19,7 +19,7 @@ from rings.preprocessing.unrolling import (
     wood_levels,
 )
 from rings.training.drawing import damage
-from rings.training.drawing.noise import Field, blobs, log_uniform, waves
+from rings.training.drawing.noise import Field, as_planes, as_rgb, blobs, log_uniform, waves
 from rings.training.labelled import LabelledDisc, colour_change
 
 PIECE_ANGLES, PIECE_STEPS = 192, 256
@@ -42,12 +42,10 @@ def ring_lessons(rng: Generator, disc: LabelledDisc, real: bool) -> Iterator[tup
 
         unrolled = web.unroll(disc.rgb, turns, steps)
         if real and rng.random() < 0.25:
-            stained = np.ascontiguousarray(unrolled.transpose(2, 0, 1)) / np.float32(255)
+            stained = as_planes(unrolled)
             damage.blue_stain(rng, stained)
             on_wood = (steps < web.steps * 0.97)[:, None]
-            unrolled = np.where(on_wood, stained.transpose(1, 2, 0) * 255, unrolled).astype(
-                np.uint8
-            )
+            unrolled = np.where(on_wood, as_rgb(stained), unrolled)
         change = colour_change(rng)
         levels = wood_levels(disc.rgb, web, change) * np.float32(log_uniform(rng, 0.7, 1.4))
         recoloured = np.asarray(cv2.transform(unrolled, change), np.uint8)
@@ -60,10 +58,14 @@ def _imperfect_web(rng: Generator, disc: LabelledDisc, real: bool) -> Web:
     miss_px = min(disc.radius_px * log_uniform(rng, 0.001, 0.012), 0.8 * disc.radii_px[0].min())
     miss = miss_px * np.exp(2j * np.pi * rng.random())
     edge_px = smooth_closed(disc.radii_px[-1], 0.012)
-    error = log_uniform(rng, 0.003, 0.035) * waves(rng, 1, len(edge_px), (1, 9), 1.3)
+    error = log_uniform(rng, 0.003, 0.06) * waves(rng, 1, len(edge_px), (1, 9), 1.3)
     steps = np.clip(disc.radius_px * log_uniform(rng, 0.8, 2.4), 384, 1500)
     pith_xy = disc.pith_xy[0] + miss.real, disc.pith_xy[1] + miss.imag
-    return Web(pith_xy, edge_px * np.exp(error[0] + rng.normal(0, 0.018)), int(steps))
+    return Web(
+        pith_xy,
+        edge_px * np.exp(error[0] + rng.normal(0, 0.012 if rng.random() < 0.7 else 0.06)),
+        int(steps),
+    )
 
 
 def _targets(disc: LabelledDisc, web: Web, turns: np.ndarray, steps: np.ndarray) -> Field:

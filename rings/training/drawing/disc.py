@@ -14,6 +14,7 @@ from rings.training.drawing.anatomy import draw_wood
 from rings.training.drawing.backgrounds import draw_background, plain_background
 from rings.training.drawing.noise import (
     Field,
+    as_rgb,
     blobs,
     clouds,
     colour_near,
@@ -93,8 +94,7 @@ def draw_disc(
         _wear(rng, wood, face, (pith_x, pith_y), float(radii_px[-1].mean()))
         picture = _surroundings(rng, wood, cover)
     paint(picture, face, cover)
-    rgb = cv2.merge([cv2.convertScaleAbs(np.maximum(channel, 0), alpha=255) for channel in picture])
-    return DrawnDisc(np.asarray(rgb, np.uint8), (pith_x, pith_y), radii_px, outline_px)
+    return DrawnDisc(as_rgb(picture), (pith_x, pith_y), radii_px, outline_px)
 
 
 def _random_age(rng: Generator, wood: Wood, radius_px: float) -> int:

@@ -80,6 +80,16 @@ def colour_near(rng: Generator, *choices: tuple[int, int, int], spread: float = 
     return np.clip(chosen * np.exp(change), 0.02, 1).astype(np.float32)
 
 
+def as_planes(rgb: NDArray[np.uint8]) -> Field:
+    """From (rows, columns, 3) bytes to the (3, rows, columns) from 0 to 1 that is drawn on."""
+    return np.divide(rgb.transpose(2, 0, 1), 255, dtype=np.float32, order="C")
+
+
+def as_rgb(planes: Field) -> NDArray[np.uint8]:
+    channels = [cv2.convertScaleAbs(np.maximum(plane, 0), alpha=255) for plane in planes]
+    return np.asarray(cv2.merge(channels), np.uint8)
+
+
 def paint(picture: Field, colour: Field, opacity: Field) -> None:
     """Lay `colour` (one, or a picture) over `picture` (channels, rows, columns), in place."""
     for channel, value in zip(picture, colour, strict=True):
