@@ -52,6 +52,6 @@ def circle(centre_xy: tuple[float, float], radius_px: float, count: int = 64) ->
     return points_on_rays(np.full(count, radius_px), centre_xy, even_angles(count))
 
 
-def bump(distances: NDArray[np.floating], half_width: float) -> NDArray[np.float64]:
+def bump(distances: NDArray[np.floating | np.integer], half_width: float) -> NDArray[np.float64]:
     """1 at no distance, falling smoothly to 0 at `half_width`."""
     return (1 + np.cos(np.pi * np.minimum(np.abs(distances) / half_width, 1))) / 2

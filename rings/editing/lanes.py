@@ -67,7 +67,9 @@ def sample(boundary_map: BoundaryMap, band: Band, shares: Grid) -> Grid:
         for ends in (band.inner_xy, band.outer_xy)
     )
     x, y = (inner[:, [axis]] + shares * (outer - inner)[:, [axis]] for axis in (0, 1))
-    return cv2.remap(boundary_map.strength, x, y, cv2.INTER_LINEAR).astype(np.float32) / 255
+    return cv2.remap(boundary_map.strength, x, y, cv2.INTER_LINEAR).astype(np.float32) * np.float32(
+        1 / 255
+    )
 
 
 def blur_round(grid: Grid, rungs: float, lanes: float) -> Grid:
@@ -88,8 +90,8 @@ def _ridge_slopes(strength: Grid) -> tuple[Grid, Grid]:
         blur_round(each, 1.5, 2.5) + np.float32(0.2) * blur_round(each, 3, 10)
         for each in (along * across, across * across)
     )
-    doubt = 1 / (energy + np.float32(FAINT_SLOPE_ENERGY))
-    return -mixed * doubt, doubt
+    doubt = (1 / (energy + FAINT_SLOPE_ENERGY)).astype(np.float32)
+    return (-mixed * doubt).astype(np.float32), doubt
 
 
 @numba.njit(cache=True, nogil=True, fastmath=True)

@@ -54,7 +54,8 @@ def unroll(picture: Picture, ring_set: RingSet, outline_xy: Points | None = None
         columns = slice(*np.searchsorted(centres, [left, right]))
         shares = (centres[columns, None] - left) / max(right - left, 1e-9)
         xy[:, columns] = band.inner_xy[:, None] + shares * (band.outer_xy - band.inner_xy)[:, None]
-    xy = (xy - np.float32(picture.origin_xy)) / np.float32(picture.image_px_per_px)
+    xy -= picture.origin_xy
+    xy /= picture.image_px_per_px
     fine = cv2.remap(picture.rgb, xy[..., 0], xy[..., 1], cv2.INTER_LINEAR)
     rgb = cv2.resize(fine, (width, ROWS), interpolation=cv2.INTER_AREA)
     return Unrolled(np.asarray(rgb, np.uint8), edges, bands)

@@ -12,6 +12,7 @@ import { loadVersion } from "./session.js";
  * @property {import("../js/photo-viewer.js").TiledImage & { dpi: number | null }} image
  * @property {string} api
  * @property {string} backup_key
+ * @property {number} user_id
  * @property {number[]} plausible_mm_per_px
  * @property {{ name: string, box_xyxy: number[] }[]} sections
  * @property {{ name: string, mm_per_px: number }[]} scales
@@ -60,6 +61,11 @@ export class Editor {
   /** @param {import("./session.js").Choice} choice */
   loadVersion(choice) {
     return loadVersion(this.page.api, choice);
+  }
+
+  /** Have the server load what the tools follow, so that the next gesture is quick. */
+  prepare() {
+    this.request("POST", "prepare/", { pith_xy: this.store.ringSet.pith_xy }).catch(() => {});
   }
 
   /** Resolves with whether the server now has all that was done. */

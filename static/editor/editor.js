@@ -1,7 +1,8 @@
 // Opens the editor. Extensions import `editor`, `comparison` and `versions` from here.
-import { find, pageData } from "../js/dom.js";
+import { find } from "../js/dom.js";
 import { attempt } from "./commands.js";
 import { Editor } from "./core.js";
+import { opening, page } from "./opening.js";
 import { Comparison } from "./panels/compare.js";
 import { addDiscPanel } from "./panels/disc-panel.js";
 import { addHelp } from "./panels/help.js";
@@ -9,7 +10,6 @@ import { addRingList } from "./panels/ring-list.js";
 import { Versions } from "./panels/versions.js";
 import { addRingCommands } from "./ring-commands.js";
 import { addFinishing, showSaving } from "./saving.js";
-import { openSession } from "./session.js";
 import { Stage } from "./stage.js";
 import { defectTool, drawTool, freehandTool, outlineTool, pointsTool } from "./tools/by-hand.js";
 import { correctTool, selectTool } from "./tools/correct.js";
@@ -20,13 +20,7 @@ import { addLayers } from "./views/layers.js";
 import { addViewCommands, discBox } from "./views/seeing.js";
 import { UnrolledView } from "./views/unrolled.js";
 
-/** @type {import("./core.js").Page} */
-const page = pageData("editor-page");
 const query = new URLSearchParams(location.search);
-const opening = openSession(page.api, page.backup_key, {}).catch((error) => {
-  find("#hint").textContent = `The rings could not be loaded. ${error.message}`;
-  throw error;
-});
 const stage = new Stage(find("#picture"), page.image);
 const [session] = await Promise.all([opening, stage.opened]);
 
@@ -77,7 +71,7 @@ requestAnimationFrame(() => {
 });
 
 void attempt(followDetection);
-editor.request("POST", "prepare/", { pith_xy: store.ringSet.pith_xy }).catch(() => {});
+editor.prepare();
 
 async function followDetection() {
   const { job } = await versions.update();

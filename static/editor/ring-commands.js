@@ -82,7 +82,7 @@ export function addRingCommands(editor) {
     {
       id: "end-here",
       label: "The wood ends here: delete the rings outside",
-      keys: ["E"],
+      keys: ["Shift+K"],
       enabled: hasBoundary,
       run() {
         const count = edits.positionOf(store.tracing, boundaryId()) + 1;
@@ -92,7 +92,7 @@ export function addRingCommands(editor) {
     {
       id: "delete-all",
       label: "Delete all rings, to start afresh",
-      keys: ["Shift+E"],
+      keys: ["Ctrl+Delete", "Ctrl+Backspace"],
       run() {
         editor.showsCandidates = false;
         store.apply("delete all rings", edits.keepInnermost(store.tracing, 0));

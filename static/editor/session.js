@@ -29,21 +29,17 @@ export async function loadVersion(apiUrl, choice) {
   return { ...version, candidates: version.candidates.map(unpackBoundary) };
 }
 
-/**
- * @param {string} apiUrl
- * @param {string} backupKey
- * @param {Choice} choice
- */
-export async function openSession(apiUrl, backupKey, choice) {
+/** @param {import("./core.js").Page} page */
+export async function openSession({ api: apiUrl, backup_key: backupKey, user_id: author }) {
   /** @param {Save} save */
-  const send = (save) => api("PUT", `${apiUrl}drafts/${save.draft_id}/`, save);
+  const send = (save) => api("PUT", `${apiUrl}drafts/${save.draft_id}/`, { ...save, author });
   const backup = await Backup.open(backupKey);
   const copies = await backup.copies();
-  const recovery = { recovered: false, forked: false, failure: "" };
+  const recovery = { recovered: false, failure: "" };
   for (const { key, save } of copies) {
     if (!save) continue;
     try {
-      recovery.forked = (await recover(save, send)) || recovery.forked;
+      await recover(save, send);
       recovery.recovered = true;
       backup.forget(key);
     } catch (error) {
@@ -51,7 +47,7 @@ export async function openSession(apiUrl, backupKey, choice) {
     }
   }
 
-  const version = await loadVersion(apiUrl, choice);
+  const version = await loadVersion(apiUrl, {});
   const store = new Store(version.tracing);
   store.gestures = version.draft.gestures;
   const autosave = new Autosave(store, version.draft, {

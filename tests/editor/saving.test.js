@@ -37,6 +37,15 @@ test("a save holds only the boundaries that changed", async () => {
   assert.deepEqual([world.autosave.state, world.copy], ["saved", null]);
 });
 
+test("a change right after an empty flush is still saved", async () => {
+  const store = storeOf(10, 20, 30);
+  const world = saving(store);
+  const flushed = world.autosave.flush();
+  confirm(store, "10");
+  await flushed;
+  assert.deepEqual(world.sent.map(idsIn), [["10"]]);
+});
+
 test("after a save with no answer, even an undone change is sent again", async () => {
   const store = storeOf(10, 20, 30);
   const world = saving(store);

@@ -151,8 +151,12 @@ class DraftSave(serializers.Serializer):
         child=BoundaryField(), max_length=MAX_BOUNDARIES, help_text="Only those that changed."
     )
     gestures = count_field(default=0)
+    author = count_field(required=False, help_text="Refuse unless this user is signed in.")
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        signed_in = self.context["request"].user.pk
+        if attrs.pop("author", signed_in) != signed_in:
+            raise serializers.ValidationError("Someone else is signed in now. Sign in as before.")
         if attrs["version"] <= attrs["after_version"]:
             raise serializers.ValidationError("The version must be higher than after_version.")
         return attrs

@@ -83,7 +83,7 @@ class ToolView(EditorView):
         gesture = self.validated(self.serializer_class)
         image = self.target.image
         corridor = Corridor(
-            *(gesture.pop(name) for name in ("pith_xy", "inner_xy", "outer_xy", "outline_xy")),
+            **{name: gesture.pop(name) for name in InCorridor().fields},
             frame_wh=(image.width_px or 0, image.height_px or 0),
         )
         aid = type(self).aid

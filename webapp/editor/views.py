@@ -37,6 +37,7 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
             "image": ImageSerializer(disc.image).data,
             "api": reverse("editor:tracing", args=[disc.pk]).removesuffix("tracing/"),
             "backup_key": f"{disc.image.key.hex}/{disc.pk}/{user.pk}",
+            "user_id": user.pk,
             "sections": list(
                 batch.filter(image=disc.image_id, box_xyxy__isnull=False).values("name", "box_xyxy")
             ),

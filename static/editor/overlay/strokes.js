@@ -13,12 +13,12 @@ const LONGEST_WIDE_INK_SCREEN_PX = 36000;
 
 /** Each differs from the others in dash or width, not in colour alone. */
 export const PENS = {
-  year_end: { colour: "#0a84ff", width: 1.5 },
+  year_end: { colour: "#00a2ff", width: 1.5 },
   pith: { colour: "#00c16e", width: 1.5 },
   false_ring: { colour: "#b65cff", width: 1.5, dash: [14, 4, 2, 4] },
   earlywood_end: { colour: "#00c16e", width: 1, dash: [4, 4] },
   doubtful: { colour: "#ff3b14", width: 2.5, dash: [7, 4] },
-  estimated: { colour: "#00b8d9", width: 2, dash: [2, 5] },
+  estimated: { colour: "#00cfc0", width: 2, dash: [2, 5] },
   selected: { colour: "#ffe600", width: 2.5, casing: true },
 };
 

@@ -146,14 +146,15 @@ export class Comparison {
     const { store } = this.#editor;
     find("#comparison").hidden = !this.other;
     if (this.other) {
-      const rings = new Map(rowsOf(store.ringSet).map(({ id, ring }) => [id, ring]));
+      const rows = [store.ringSet, this.other.tracing.ring_set].flatMap(rowsOf);
+      const rings = new Map(rows.map(({ boundary, ring }) => [boundary, ring]));
       const lines = this.differences.map((each, index) => {
         const choose = { className: "button quiet small grow", onclick: () => this.choose(index) };
         const take = { className: "button small", onclick: () => this.take(each) };
         return element(
           "li",
           { className: "row", ariaCurrent: String(index === this.index) },
-          element("button", choose, describe(each, rings.get(each.ours?.id ?? ""))),
+          element("button", choose, describe(each, rings.get(each.ours ?? each.theirs))),
           element("button", take, !each.theirs ? "Remove" : each.ours ? "Take" : "Add"),
         );
       });
@@ -175,10 +176,10 @@ export class Comparison {
 function describe({ ours, theirs, apartPx }, ring) {
   const name = ring
     ? `Ring ${ring}`
-    : ours?.kind === "pith"
+    : (ours ?? theirs)?.kind === "pith"
       ? "The pith's outline"
       : "A false ring";
-  if (!ours) return "A ring only there";
+  if (!ours) return `${name}: only there`;
   if (!theirs) return `${name}: only here`;
   if (ours.kind !== theirs.kind) return `${name}: another kind there`;
   return `${name}: up to ${apartPx.toFixed(apartPx < 10 ? 1 : 0)} px apart`;

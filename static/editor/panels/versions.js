@@ -96,6 +96,7 @@ export class Versions {
     if (job.state !== "done" || !job.result.revision) return;
     const untouched = !editor.autosave.hasDraft && !editor.gestures.waiting.length;
     if (untouched && !job.result.is_proposal) return location.reload();
+    editor.prepare();
     await this.#comparison.open({ revision: job.result.revision }, "the proposal");
     // With no ring to lose, there is nothing to weigh.
     if (!editor.store.ringSet.boundaries.length) this.#comparison.takeAll();
@@ -182,8 +183,8 @@ export class Versions {
       ...revisions.map(({ id, number, origin, author, years, created_at: createdAt }) => {
         const mark = id === proposal ? " (proposal)" : id === current ? " (current)" : "";
         return line(
-          `Revision ${number}${mark}, ${years} years`,
-          `${origin}${author ? ` by ${author}` : ""}, ${when(createdAt)}`,
+          `Revision ${number}${mark}`,
+          `${years} years. ${origin}${author ? ` by ${author}` : ""}, ${when(createdAt)}`,
           button(this.#compareAction("Compare", { revision: id }, `revision ${number}`)),
         );
       }),

@@ -91,10 +91,14 @@ export class Autosave {
     void this.flush();
   }
 
-  /** Resolves when all is saved or saving has failed; `state` says which. */
+  /** Resolves when all is saved or saving has failed; `state` says which. @returns {Promise<void>} */
   flush() {
     clearTimeout(this.#retry);
-    this.#sending ??= this.#sendAll().finally(() => (this.#sending = null));
+    this.#sending ??= this.#sendAll().then(() => {
+      this.#sending = null;
+      // A change may slip in between the last save's end and here.
+      return this.state === "saving" ? this.flush() : undefined;
+    });
     return this.#sending;
   }
 

@@ -132,10 +132,13 @@ export class GestureQueue {
     return had;
   }
 
-  /** Resolves when none is left, or when the rest must wait. */
+  /** Resolves when none is left, or when the rest must wait. @returns {Promise<void>} */
   flush() {
     clearTimeout(this.#retry);
-    this.#running ??= this.#runAll().finally(() => (this.#running = null));
+    this.#running ??= this.#runAll().then(() => {
+      this.#running = null;
+      return this.waiting.length && !this.stalled ? this.flush() : undefined;
+    });
     return this.#running;
   }
 

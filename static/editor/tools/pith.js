@@ -23,9 +23,10 @@ export function pithTool(editor) {
       throw new Refusal("That place is outside the photo.");
     }
     store.apply("move pith", moved);
+    editor.prepare();
     const removed = lost === 1 ? "One line" : `${lost} lines`;
     const text = lost
-      ? `${removed} did not go round the new pith and went. Undo brings them back.`
+      ? `${removed} did not go round the new pith, and had to be removed. Undo restores everything.`
       : "The pith has moved.";
     editor.notify("detect", text, {
       actions: [{ label: "Detect again from here", run: () => editor.commands.run("detect") }],

@@ -99,7 +99,8 @@ export function scaleTool(editor) {
   function setEnds(places) {
     ends = places;
     editor.refresh();
-    if (ends.length === 2) length.select();
+    // After the viewer has taken the focus for itself, as it does on a click.
+    if (ends.length === 2) setTimeout(() => length.select());
   }
 
   return {

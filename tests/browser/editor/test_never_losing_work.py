@@ -26,9 +26,7 @@ def test_work_done_offline_survives_closing_the_tab(wood_disc, edit):
     editor.press("y")
     editor.click(at(80))
     editor.expect_save_state("Offline")
-    editor.page.wait_for_function(
-        "import('/static/editor/editor.js').then(({ editor }) => editor.session.backup.safe)"
-    )
+    editor.ask("while (!editor.session.backup.safe) await new Promise(requestAnimationFrame)")
     editor.page.close()
     assert saved_year_counts() == [4]
 

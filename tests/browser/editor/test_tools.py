@@ -38,7 +38,13 @@ def test_click_adds_a_ring_and_a_key_deletes_one_and_each_is_one_undo_step(wood_
     assert editor.mean_radii == approx([5, 80, 120, 160], abs=1)
     editor.press("Control+z", "Control+z")
     assert editor.mean_radii == approx([5, 40, 120, 160], abs=1)
-    editor.press("Control+Shift+z")
+    editor.click(at(120, 0))
+    editor.press("Shift+K")
+    assert editor.mean_radii == approx([5, 40, 120], abs=1)
+    editor.press("Control+Delete")
+    assert editor.mean_radii == []
+    editor.press("Control+z", "Control+z", "Control+Shift+z", "Control+z")
+    editor.click(at(79, 300))
     revision = finish(editor, disc)
     assert (revision.year_count, revision.rings_added, revision.rings_changed) == (4, 1, 0)
 
@@ -137,6 +143,7 @@ def test_scale_by_ruler_typed_and_shared(wood_disc, edit):
     expect(page.locator("#scale-by-points")).to_contain_text("too large")
     expect(page.locator("#scale-of-file")).to_be_hidden()
     editor.click((50, 350), (350, 350))
+    expect(page.locator("#scale-length")).to_be_focused()
     page.keyboard.type("7,5\n")
     assert editor.tracing["scale"]["mm_per_px"] == approx(0.025, rel=0.005)
 
@@ -159,9 +166,6 @@ def test_a_box_becomes_a_disc_of_its_own(wood_disc, edit):
     disc = wood_disc()
     editor = edit(disc)
     editor.press("b")
-    editor.page.wait_for_function(
-        "import('/static/editor/editor.js').then(m => !m.editor.stage.viewer.isAnimating())"
-    )
     editor.look_at(CENTRE_XY, 1)
     editor.drag((380, 390), (200, 200), (-30, 20))
     editor.page.get_by_role("button", name="Make a new disc").click()

@@ -123,6 +123,14 @@ def test_a_draft_is_its_authors_alone(tab, cast, disc):
     assert colleague.client.delete(f"{tab.url}drafts/{tab.uid}/").status_code == 404
 
 
+def test_work_is_not_saved_under_whoever_signed_in_since(tab, cast):
+    tab.resize(2, 90)
+    tab.client = client_for(cast.reviewer)
+    tab.sent["author"] = cast.annotator.pk
+    assert "Someone else is signed in" in tab.send().text
+    assert Draft.objects.get().author == cast.annotator
+
+
 def test_another_discs_revision_cannot_be_a_base(tab, make_disc):
     elsewhere = make_disc("B01").current_revision_id
     assert tab.save(taken_from=elsewhere).status_code == 404
