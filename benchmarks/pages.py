@@ -89,6 +89,7 @@ def copy_all_discs(times):
                 values |= {'"sha256"': digits, '"key"': digits + cast}
             if model is Disc:
                 values['"name"'] = "name || '-' || n"
+                values['"sort_name"'] = "sort_name || '-' || n"
             table = model._meta.db_table
             cursor.execute(
                 f"WITH RECURSIVE copies(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies "

@@ -1,5 +1,6 @@
-"""Model fields that keep NumPy arrays compactly."""
+"""Model fields that keep NumPy arrays compactly, and one to sort names by."""
 
+import re
 from base64 import b64decode, b64encode
 from typing import Any, ClassVar
 
@@ -74,3 +75,22 @@ class FlagsField(PackedArrayField):
     stored_dtype = "u1"
     dtype = np.bool_
     steps = 1
+
+
+class SortKeyField(models.CharField):
+    """Follows the text field `source`, and sorts as people do: in any case, and A2 before A10."""
+
+    def __init__(self, *args: Any, source: str, **kwargs: Any) -> None:
+        self.source = source
+        super().__init__(*args, **kwargs | {"max_length": 255, "editable": False, "default": ""})
+
+    def deconstruct(self) -> Any:
+        name, path, args, _ = super().deconstruct()
+        return name, path, args, {"source": self.source}
+
+    def pre_save(self, model_instance: models.Model, add: bool) -> str:
+        text = getattr(model_instance, self.source).casefold()
+        # Each number follows its count of digits, so that shorter ones come first.
+        key = re.sub("0*([0-9]+)", lambda found: f"{len(found[1]):02}{found[1]}", text)
+        setattr(model_instance, self.attname, key[: self.max_length])
+        return super().pre_save(model_instance, add)

@@ -58,6 +58,21 @@ def test_search_filter_and_sort(cast, discs):
     assert {query: listed(cast, query) for query in expected} == expected
 
 
+def test_numbers_in_names_and_trees_sort_by_value_also_after_a_renaming(cast, make_disc):
+    client = client_for(cast.annotator)
+    discs = {name: make_disc(name, rings=None) for name in ("A10", "a2", "A03b", "A3a", "Z")}
+    client.patch(f"/api/discs/{discs['Z'].pk}/", {"name": "A9", "tree": "T10"})
+    client.patch(f"/api/discs/{discs['A10'].pk}/", {"tree": "T9"})
+    assert listed(cast, "") == "a2 A3a A03b A9 A10"
+    assert listed(cast, "sort=tree") == "A10 A9 a2 A3a A03b"
+    page = client.get(discs["Z"].get_absolute_url()).context
+    assert (page["previous_disc"].name, page["next_disc"].name) == ("A03b", "A10")
+
+    discs["a2"].name = "A100"
+    discs["a2"].save(update_fields=["name"])
+    assert listed(cast, "sort=-name") == "A100 A10 A9 A03b A3a"
+
+
 def test_the_order_gives_no_hidden_count_away(cast, discs, monkeypatch):
     monkeypatch.setattr(models, "HIDING_RULES", [lambda user: Q(year_count__gt=0)])
     assert listed(cast, "sort=-years") == "a1 B2 c3"

@@ -29,7 +29,7 @@ def freeze(dataset: Dataset, user: User) -> DatasetVersion:
         .select_related(None)
         .select_related("disc__image", "disc__tree", "disc__project")
         .only(*_REVISION_FIELDS, *(f"disc__{name}" for name in _DISC_FIELDS))
-        .order_by("disc__name", "disc_id")
+        .order_by("disc__sort_name", "disc_id")
     )
     if not revisions:
         raise RefusedError("No disc passes the dataset's filter, so there is nothing to freeze.")

@@ -66,6 +66,8 @@ def edit_each(lab_id: int, changes_by_disc: Mapping[int, Changes]) -> int:
         for name, value in changes_by_disc[disc.pk].items():
             if name != "tree":
                 setattr(disc, name, value)
+    if "name" in fields:
+        fields.add("sort_name")
     if fields & {"site", "tree"}:
         fields.add("tree")
         _link_trees(lab_id, discs, changes_by_disc)

@@ -5,7 +5,6 @@ from typing import Any
 
 from django.contrib import messages
 from django.db.models import Q
-from django.db.models.functions import Lower
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
@@ -76,11 +75,11 @@ def _summary(table: RingTable) -> dict[str, Any]:
 
 def _neighbours(disc: Disc) -> dict[str, Disc | None]:
     """The discs before and after this one by name, as the project lists them."""
-    discs = discs_of(disc.project).annotate(key=Lower("name")).only("name")
-    key = discs.filter(pk=disc.pk).values_list("key", flat=True).first() or ""
-    before = discs.filter(~Q(key=key, pk__gte=disc.pk), key__lte=key).order_by("-key", "-pk")
-    after = discs.filter(~Q(key=key, pk__lte=disc.pk), key__gte=key).order_by("key", "pk")
-    return {"previous_disc": before.first(), "next_disc": after.first()}
+    discs = discs_of(disc.project).only("name").order_by("sort_name", "pk")
+    key = disc.sort_name
+    before = discs.filter(~Q(sort_name=key, pk__gte=disc.pk), sort_name__lte=key)
+    after = discs.filter(~Q(sort_name=key, pk__lte=disc.pk), sort_name__gte=key)
+    return {"previous_disc": before.last(), "next_disc": after.first()}
 
 
 @require_POST

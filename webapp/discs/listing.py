@@ -33,9 +33,9 @@ def _text(field: str) -> NullIf:
 
 
 SORTS: dict[str, tuple[str, Any]] = {
-    "name": ("Name", Lower("name")),
+    "name": ("Name", F("sort_name")),
     "site": ("Site", _text("site")),
-    "tree": ("Tree", _text("tree__code")),
+    "tree": ("Tree", F("tree__sort_code")),
     "species": ("Species", _text("species")),
     "height_m": ("Height (m)", F("height_m")),
     "felling_date": ("Felled", F("felling_date")),
@@ -118,7 +118,7 @@ def _sorted(discs: QuerySet[Disc], sort: str, user: User) -> QuerySet[Disc]:
         shown = Revision.objects.filter(pk=OuterRef("current_revision")).order_by()
         key = Subquery(shown.exclude(Revision.hidden_from(user)).values(key))
     first = key.desc(nulls_last=True) if sort.startswith("-") else key.asc(nulls_last=True)
-    return discs.order_by(first, Lower("name"), "pk")
+    return discs.order_by(first, "sort_name", "pk")
 
 
 def discs_of(project: Project) -> QuerySet[Disc]:

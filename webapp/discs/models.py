@@ -1,16 +1,15 @@
 """Uploaded images, the discs that they show, and the trees that those were cut from."""
 
 import uuid
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
-from django.db.models.functions import Lower
 from django.urls import reverse
 from django.utils import timezone
 
 from webapp.accounts.models import Lab, LabOwned, User
-from webapp.fields import PointsField
+from webapp.fields import PointsField, SortKeyField
 from webapp.projects.models import Binnable, Project
 
 if TYPE_CHECKING:
@@ -24,6 +23,7 @@ class Tree(LabOwned):
     lab = models.ForeignKey(Lab, models.PROTECT, related_name="trees")
     site = models.CharField(max_length=120, blank=True)
     code = models.CharField(max_length=120)
+    sort_code = SortKeyField(source="code")
 
     class Meta:
         constraints = [
@@ -97,6 +97,7 @@ class Disc(Binnable):
     project = models.ForeignKey(Project, models.PROTECT, related_name="discs")
     image = models.ForeignKey(Image, models.PROTECT, related_name="discs")
     name = models.CharField(max_length=255)
+    sort_name = SortKeyField(source="name")
     box_xyxy = models.JSONField(null=True, blank=True, help_text="Pixels, with exclusive ends.")
     outline_xy = PointsField(null=True, blank=True)
     outline_corrected = models.BooleanField(
@@ -134,10 +135,15 @@ class Disc(Binnable):
     """The revision for the user to whom `listing.load_for_list` gave this disc."""
 
     class Meta:
-        indexes = [models.Index("project", Lower("name"), "id", name="discs_by_name")]
+        indexes = [models.Index(fields=["project", "sort_name", "id"], name="discs_by_name")]
 
     def __str__(self) -> str:
         return self.name
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if "name" in (kwargs.get("update_fields") or ()):
+            kwargs["update_fields"] = [*kwargs["update_fields"], "sort_name"]
+        super().save(*args, **kwargs)
 
     def get_absolute_url(self) -> str:
         return reverse("disc", args=[self.pk])

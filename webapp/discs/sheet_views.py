@@ -8,7 +8,7 @@ from django.contrib import messages
 from django.core.files.uploadedfile import UploadedFile
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db.models import TextField
-from django.db.models.functions import Cast, Lower
+from django.db.models.functions import Cast
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
@@ -122,7 +122,7 @@ class SheetCsvView(DownloadView[Project]):
     @extend_schema(responses={(200, "text/csv"): OpenApiTypes.STR})
     def get(self, request: Request, pk: int) -> HttpResponse:
         """The project's discs with their details, to fill in and import."""
-        discs = discs_of(self.target).order_by(Lower("name"))
+        discs = discs_of(self.target).order_by("sort_name", "pk")
         felled = Cast("felling_date", TextField())
         rows = discs.values_list(
             "name", "site", "tree__code", "species", "height_m", felled, "notes"
