@@ -27,8 +27,9 @@ NEVER_TRAINED_ON = ["F02"]
 FOLDS = {"a": ["C14", "L08"], "b": ["C13", "L03", "L11", "F08"]}
 """The trees that each half of the cross-validation leaves out."""
 TRACED_WEIGHT, COUNTED_WEIGHT = 6, 2
-DRAWN_STEPS = {"rings": 4200, "locator": 3200}
-REAL_STEPS = {"rings": 700, "locator": 300}
+DRAWN_STAGES = ({"rings": 1200, "locator": 1200}, {"rings": 3000, "locator": 2000})
+REAL_STEPS = {"rings": 1700, "locator": 1000}
+FOLD_STEPS = {"rings": 700, "locator": 300}
 
 
 def main() -> None:
@@ -37,8 +38,6 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=SHIPPED_MODEL)
     parser.add_argument("--fold", choices=FOLDS, help="leave this fold's trees out")
     parser.add_argument("--from", dest="start", type=Path, help="skip the drawn stage: start here")
-    parser.add_argument("--rounds", type=int, default=1, help="of labelling and training on photos")
-    parser.add_argument("--longer", type=float, default=1, help="multiply every stage's steps")
     arguments = parser.parse_args()
     torch.manual_seed(0)
     torch.set_flush_denormal(True)
@@ -47,11 +46,10 @@ def main() -> None:
         model = Model.load(arguments.start)
     else:
         model = Model(build_networks(imagenet=True).to(choose_device("auto")), Card("drawn"))
-        model = _stage(model, DRAWN_STEPS, arguments.longer, [], pace=1)
-    left_out = NEVER_TRAINED_ON + FOLDS.get(arguments.fold, [])
-    for _ in range(arguments.rounds):
-        discs = _real_discs(arguments.discs, left_out, model)
-        model = _stage(model, REAL_STEPS, arguments.longer, discs, pace=0.5)
+        for steps in DRAWN_STAGES:
+            model = _stage(model, steps, [], pace=1)
+    discs = _real_discs(arguments.discs, NEVER_TRAINED_ON + FOLDS.get(arguments.fold, []), model)
+    model = _stage(model, FOLD_STEPS if arguments.fold else REAL_STEPS, discs, pace=0.5)
     name = f"latewood-1-fold-{arguments.fold}" if arguments.fold else "latewood-1"
     replace(model, card=replace(model.card, name=name)).save(arguments.out)
 
@@ -80,17 +78,9 @@ def _real_discs(folder: Path, left_out: list[str], model: Model) -> list[tuple[s
 
 
 def _stage(
-    model: Model,
-    steps: dict[str, int],
-    longer: float,
-    discs: Sequence[tuple[str, LabelledDisc]],
-    pace: float,
+    model: Model, steps: dict[str, int], discs: Sequence[tuple[str, LabelledDisc]], pace: float
 ) -> Model:
-    seed, steps = (
-        len(model.card.training),
-        {name: round(count * longer) for name, count in steps.items()},
-    )
-    real_discs = [disc for _, disc in discs]
+    seed, real_discs = len(model.card.training), [disc for _, disc in discs]
     for name, count in steps.items():
         losses = train(model.networks[name], COURSES[name], count, real_discs, pace=pace, seed=seed)
         for _ in tqdm(losses, name, count, mininterval=10):

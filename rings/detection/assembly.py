@@ -34,9 +34,8 @@ def assemble(
     kinds = [BoundaryKind.PITH] + [BoundaryKind.YEAR_END] * (len(traces) - 1)
     boundaries = [_boundary(evidence, *parts) for parts in zip(kinds, steps, traces, strict=True)]
 
-    pith_seen, edge_seen = (
-        (~boundaries[end].estimated).mean() > LEAST_SEEN_SHARE for end in (0, -1)
-    )
+    pith_seen = evidence.seen[:, 0].any()
+    edge_seen = (~boundaries[-1].estimated).mean() > LEAST_SEEN_SHARE
     if not edge_seen:
         boundaries.pop()
     ring_set = replace(

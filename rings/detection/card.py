@@ -26,7 +26,7 @@ class Card:
     method: str = DEFAULT_METHOD
     architecture: str = "MobileNetV3-small locator; unrolled U-Net 16-32-48-64-96"
     input: str = "RGB; locator: 0 to 1; rings: unrolled and levelled, and a channel for the radius"
-    threshold: float = 0.45
+    threshold: float = 0.5
     """From 0 to 1: the support that a ring needs, or for `deepcstrd` a pixel's probability."""
     training: list[dict[str, object]] = field(default_factory=list)
     """Each stage of training, with its settings and the real discs that it saw."""

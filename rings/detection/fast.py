@@ -13,7 +13,7 @@ from rings.errors import NoDiscError
 from rings.images.photo import Photo
 from rings.preprocessing.locating import LocatedDisc, OnStage
 
-CONVINCING_SUPPORT = 0.6
+CONVINCING_SUPPORT, CLEAR_SUPPORT = 0.6, 0.85
 NO_RINGS = (
     "No wood cross-section with visible rings was found in this picture. If there is one, "
     "give its pith or outline, or sand the face and photograph it again."
@@ -41,4 +41,6 @@ class FastMethod:
 
 def _looks_like_wood(tracing: Tracing) -> bool:
     """Anything round has an edge. A stem also has a ring or, if it is one year old, a pith."""
-    return max(trace.support for trace in (tracing.pith, *tracing.rings)) >= CONVINCING_SUPPORT
+    if tracing.rings:
+        return max(ring.support for ring in tracing.rings) >= CONVINCING_SUPPORT
+    return min(tracing.pith.support, tracing.edge.support) >= CLEAR_SUPPORT

@@ -66,7 +66,30 @@ class Years:
         return mean * np.take_along_axis(strength.T, step[:, :-1] // PROFILE_STEPS, axis=1)
 
 
-def draw_wood(rng: Generator, wood: Wood, radii_px: Field, columns: int) -> tuple[Field, Years]:
+def draw_plain_pine(rng: Generator, radii_px: Field, columns: int) -> Field:
+    """As `draw_wood`, with nothing that could be mistaken for a ring."""
+    count, angles = len(radii_px) - 1, radii_px.shape[1]
+    shares = rng.uniform(0.25, 0.4, (count, 1)) * np.exp(
+        0.1 * waves(rng, count, angles, (1, 12), 1)
+    )
+    years = Years.lay_out(radii_px, shares.astype(np.float32), columns)
+    late = np.tile(smoothstep((SEASON - 0.5) / 0.15) * (0.6 + 0.5 * SEASON), (count, 1))
+    picture = _plain(np.array([0.9, 0.77, 0.56], np.float32), years.shape)
+    tint(
+        picture,
+        np.array([0.28, 0.47, 0.62]),
+        years.shade(late, np.ones((count, angles), np.float32)),
+    )
+    _grain(rng, picture, 0.02)
+    paint(
+        picture,
+        np.array([0.5, 0.33, 0.2], np.float32),
+        smoothstep(radii_px[0, :, None] - np.arange(columns)),
+    )
+    return picture
+
+
+def draw_wood(rng: Generator, wood: Wood, radii_px: Field, columns: int) -> Field:
     """Return the wood as (3, angles, columns) from 0 to 1, a column being one pixel of radius."""
     count, angles = len(radii_px) - 1, radii_px.shape[1]
     youth = np.exp(-np.arange(count) / rng.uniform(1, 5))[:, None].astype(np.float32)
@@ -90,7 +113,7 @@ def draw_wood(rng: Generator, wood: Wood, radii_px: Field, columns: int) -> tupl
         picture = _broadleaf(rng, wood, years, strength)
     _heartwood(rng, wood, picture, radii_px)
     _pith(rng, wood, picture, radii_px[0])
-    return picture, years
+    return picture
 
 
 def _plain(colour: Field, shape: tuple[int, int]) -> Field:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from rings.geometry.ringset import Boundary, BoundaryKind, RingSet
 from rings.preprocessing.unrolling import ray_directions
 from rings.training.drawing import damage
-from rings.training.drawing.anatomy import draw_wood
+from rings.training.drawing.anatomy import draw_plain_pine, draw_wood
 from rings.training.drawing.backgrounds import draw_background, plain_background
 from rings.training.drawing.noise import (
     Field,
@@ -75,11 +75,15 @@ def draw_disc(
     pith_x, pith_y = map(float, size_px / 2 - (low + high) / 2 * scale)
     radii_px, outline_px = radii * scale, outline * scale
 
-    unrolled, _ = draw_wood(rng, wood, radii_px, int(outline_px.max()) + 3)
+    columns = int(outline_px.max()) + 3
+    if clean and wood is Wood.PINE:
+        unrolled = draw_plain_pine(rng, radii_px, columns)
+    else:
+        unrolled = draw_wood(rng, wood, radii_px, columns)
     if not clean and wood is not Wood.MICROSECTION:
         for _ in range(rng.choice(3, p=[0.35, 0.45, 0.2] if wood is Wood.PINE else [0.8, 0.2, 0])):
             damage.blue_stain(rng, unrolled)
-    _bark(rng, wood, unrolled, radii_px[-1])
+    _bark(rng, wood, unrolled, radii_px[-1], clean)
     if not clean:
         damage.cracks(rng, unrolled, radii_px[-1])
     cover = np.clip(
@@ -117,12 +121,12 @@ def _bark_thickness(rng: Generator, wood: Wood, angles: int, clean: bool) -> Fie
     return np.maximum(thickness, shreds.clip(0)).astype(np.float32)
 
 
-def _bark(rng: Generator, wood: Wood, unrolled: Field, edge_px: Field) -> None:
+def _bark(rng: Generator, wood: Wood, unrolled: Field, edge_px: Field, clean: bool) -> None:
     first = max(int(edge_px.min() * 0.93) - 2, 0)
     rim = unrolled[:, :, first:]
     shape = rim.shape[1:]
     beyond = np.arange(first, unrolled.shape[2], dtype=np.float32) - edge_px[:, None]
-    if rng.random() < 0.5:
+    if rng.random() < 0.5 and not clean:
         weathered = smoothstep(1 + beyond / (edge_px.mean() * log_uniform(rng, 0.004, 0.04)))
         tint(rim, np.full(3, rng.uniform(-0.1, 0.5)), weathered)
     colours = [
@@ -135,8 +139,10 @@ def _bark(rng: Generator, wood: Wood, unrolled: Field, edge_px: Field) -> None:
     ]
     if wood is Wood.MICROSECTION:
         colours = [(100, 150, 200), (140, 110, 175), (170, 80, 120)]
+    elif clean:
+        colours = colours[:1]
     bark = np.broadcast_to(colour_near(rng, *colours)[:, None, None], rim.shape).copy()
-    if rng.random() < 0.4:
+    if rng.random() < 0.4 and not clean:
         phloem = smoothstep(3 - 3 * beyond / (edge_px.mean() * log_uniform(rng, 0.005, 0.04)))
         paint(bark, np.sqrt(colour_near(rng, *colours)) * np.float32(0.85), phloem)
     layers = blobs(rng, shape, (log_uniform(rng, 2, 40), log_uniform(rng, 1.5, 8)))
