@@ -14,8 +14,9 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 
 def table_records(table: RingTable) -> list[dict[str, Cell]]:
     """The rows under the column names that every page, file and command uses."""
+    columns = table_columns(table)
     return [
-        dict(zip(table_columns(table), cells, strict=True))
+        dict(zip(columns, cells, strict=True))
         for cells in (
             (
                 row.ring,
@@ -51,11 +52,13 @@ def table_to_csv(table: RingTable, provenance: Mapping[str, Cell] | None = None)
 
 
 def to_csv(header: Sequence[str], rows: Iterable[Iterable[Cell]]) -> str:
+    return csv_lines([header, *rows])
+
+
+def csv_lines(rows: Iterable[Iterable[Cell]]) -> str:
     """Unknown values are empty, flags are 0 or 1, and text stays text in a spreadsheet."""
     text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(map(_cell, header))
-    writer.writerows(map(_cell, row) for row in rows)
+    csv.writer(text).writerows(map(_cell, row) for row in rows)
     return text.getvalue()
 
 

@@ -4,7 +4,7 @@ import { delegate, find } from "./dom.js";
 
 const boxes = () =>
   /** @type {HTMLInputElement[]} */ ([...document.querySelectorAll("#disc-list [name=disc]")]);
-const allMatching = () => find("[name=all_matching]", HTMLInputElement);
+const allMatching = () => find("#selection [name=all_matching]", HTMLInputElement);
 
 export function tickedIds() {
   return new Set(boxes().flatMap((box) => (box.checked ? [box.value] : [])));

@@ -7,16 +7,23 @@ import numpy as np
 import pytest
 
 from rings.geometry.serialization import ring_set_to_dict
+from tests.fixtures.reviews import approve, edit, removed, start_blind
 from tests.fixtures.web import circles, client_for, detection_of
+from webapp.annotations import export
 from webapp.annotations.detections import store_detection
 from webapp.annotations.loading import load_ring_set
+from webapp.annotations.scale import set_scale
 from webapp.annotations.storing import store_revision
+
+
+def rows_of(response):
+    return list(csv.DictReader(io.StringIO(response.getvalue().decode())))
 
 
 def table_csv(client, disc):
     disc.refresh_from_db()
     response = client.get(f"/api/revisions/{disc.current_revision_id}/table.csv")
-    return list(csv.DictReader(io.StringIO(response.text)))
+    return rows_of(response)
 
 
 @pytest.mark.parametrize(
@@ -135,3 +142,40 @@ def test_one_scale_goes_to_each_selected_disc_that_has_rings(cast, make_disc):
     )
     assert [disc.revisions.last().mm_per_px for disc in discs[:2]] == pytest.approx([0.01, 0.01])
     assert "Left out 1 disc" in page.text
+
+
+def test_one_csv_holds_each_discs_own_table_and_keeps_pixels_from_millimetres(
+    cast, make_disc, monkeypatch
+):
+    monkeypatch.setattr(export, "DISCS_A_QUERY", 2)
+    unscaled, scaled = make_disc("A10"), make_disc("A2", site="North")
+    without_rings = make_disc("A1", rings=None)
+    set_scale(scaled, cast.annotator, 0.5)
+    approve(scaled, cast.annotator, cast.reviewer)
+    viewer, project = client_for(cast.viewer), f"/projects/{cast.project.pk}"
+
+    rows = rows_of(viewer.get(f"/api{project}/rings.csv"))
+    for row, own in zip(rows, table_csv(viewer, scaled) + table_csv(viewer, unscaled), strict=True):
+        assert row == dict.fromkeys(row, "") | own
+    assert [(row["disc"], row["revision"], row["review"]) for row in rows[::3]] == [
+        ("A2", "2", "approved"),
+        ("A10", "1", "not reviewed"),
+    ]
+    assert [bool(row["width_mm"]) for row in rows[::3]] == [True, False]
+    assert rows_of(viewer.get(f"/api{project}/rings.csv?site=north")) == table_csv(viewer, scaled)
+
+    def download(disc):
+        form = {"disc": disc.pk}
+        return viewer.post(f"{project}/discs/download/", form, format="multipart", follow=True)
+
+    assert rows_of(download(unscaled)) == table_csv(viewer, unscaled)
+    assert "None of these discs has rings" in download(without_rings).text
+
+
+def test_the_projects_csv_shows_a_blind_tracing_to_its_tracer_alone(cast, make_disc):
+    disc = make_disc()
+    start_blind(disc, cast.reviewer, cast.annotator, cast.admin)
+    edit(disc, cast.annotator, removed(1))
+    url = f"/api/projects/{cast.project.pk}/rings.csv"
+    users = (cast.annotator, cast.admin, cast.viewer)
+    assert [len(rows_of(client_for(user).get(url))) for user in users] == [2, 3, 3]

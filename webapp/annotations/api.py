@@ -3,8 +3,7 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import HttpResponse
-from django.utils.http import content_disposition_header
+from django.http import StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
@@ -15,7 +14,7 @@ from rest_framework.response import Response
 from rings.detection.methods import METHODS, SETTING_HELP
 from rings.formats.csv_table import table_records
 from webapp.annotations.detections import queue_detection, settle_proposal
-from webapp.annotations.export import table_csv
+from webapp.annotations.export import revision_csv
 from webapp.annotations.loading import load_ring_set, load_table
 from webapp.annotations.models import Revision
 from webapp.annotations.scale import ScaleUnit, set_scale, to_mm_per_px
@@ -83,11 +82,8 @@ class TableCsvView(DownloadView[Revision]):
     model = Revision
 
     @extend_schema(responses={(200, "text/csv"): OpenApiTypes.STR})
-    def get(self, request: Request, pk: int) -> HttpResponse:
-        name = " ".join(self.target.disc.name.split())
-        response = HttpResponse(table_csv(self.target), "text/csv; charset=utf-8")
-        response["Content-Disposition"] = content_disposition_header(True, f"{name}.csv") or ""
-        return response
+    def get(self, request: Request, pk: int) -> StreamingHttpResponse:
+        return revision_csv(self.target)
 
 
 class DetectSerializer(serializers.Serializer):

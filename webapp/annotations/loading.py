@@ -1,5 +1,6 @@
 """From a revision's rows back to the library's values."""
 
+from collections import defaultdict
 from dataclasses import fields
 
 import cv2
@@ -9,7 +10,7 @@ from django.core.files.storage import default_storage
 from rings.detection.result import BoundaryMap
 from rings.geometry.ringset import Boundary, RingSet, Year
 from rings.measurement.table import RingRow, RingTable
-from webapp.annotations.models import BoundaryRow, Revision
+from webapp.annotations.models import BoundaryRow, Revision, YearRow
 
 
 def load_ring_set(revision: Revision) -> RingSet:
@@ -28,9 +29,16 @@ def load_ring_set(revision: Revision) -> RingSet:
 
 
 def load_table(revision: Revision) -> RingTable:
-    """The measurements as they were stored."""
-    rows = revision.years.values(*(field.name for field in fields(RingRow)))
-    return RingTable(tuple(RingRow(**row) for row in rows), revision.mm_per_px)
+    return RingTable(tuple(load_rows([revision.pk])[revision.pk]), revision.mm_per_px)
+
+
+def load_rows(revision_ids: list[int]) -> dict[int, list[RingRow]]:
+    """The measurements as they were stored, by revision id."""
+    years = YearRow.objects.filter(revision__in=revision_ids).order_by("revision_id", "ring")
+    rows = defaultdict(list)
+    for pk, *values in years.values_list("revision", *(field.name for field in fields(RingRow))):
+        rows[pk].append(RingRow(*values))
+    return rows
 
 
 def load_candidates(revision: Revision) -> tuple[Boundary, ...]:

@@ -2,7 +2,7 @@
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST, require_safe
@@ -11,6 +11,7 @@ from rings.images.photo import MAX_FILE_BYTES
 from webapp.accounts.access import fetch, signed_in
 from webapp.accounts.models import Role
 from webapp.annotations.detections import queue_detection
+from webapp.annotations.export import discs_csv
 from webapp.annotations.scale import set_scale
 from webapp.discs.details import edit_discs
 from webapp.discs.forms import BulkDetailsForm, MethodForm, ScaleForm
@@ -73,6 +74,13 @@ def project_page(request: HttpRequest, pk: int) -> HttpResponse:
 
 def _discs(count: int) -> str:
     return f"{count:,} disc{pluralize(count)}"
+
+
+@require_POST
+def download_selected(request: HttpRequest, pk: int) -> StreamingHttpResponse:
+    project = fetch(signed_in(request), Project, pk)
+    discs = selected_discs(request, project).order_by("sort_name", "pk")
+    return discs_csv(signed_in(request), discs, project.name)
 
 
 @require_POST

@@ -4,6 +4,7 @@ from webapp.discs import api, disc_views, image_api, list_views, sheet_views
 
 urlpatterns = [
     path("projects/<int:pk>/", list_views.project_page, name="project"),
+    path("projects/<int:pk>/discs/download/", list_views.download_selected, name="discs-download"),
     path("projects/<int:pk>/discs/edit/", list_views.edit_selected, name="discs-edit"),
     path("projects/<int:pk>/discs/scale/", list_views.scale_selected, name="discs-scale"),
     path("projects/<int:pk>/discs/detect/", list_views.detect_selected, name="discs-detect"),
@@ -20,6 +21,7 @@ urlpatterns = [
     path(
         "api/projects/<int:pk>/discs/delete/", api.BulkDeleteView.as_view(), name="api-discs-delete"
     ),
+    path("api/projects/<int:pk>/rings.csv", api.RingsCsvView.as_view(), name="api-rings-csv"),
     path("api/projects/<int:pk>/sheet/", sheet_views.SheetView.as_view(), name="api-sheet"),
     path(
         "api/projects/<int:pk>/sheet.csv", sheet_views.SheetCsvView.as_view(), name="api-sheet-csv"

@@ -40,12 +40,14 @@ def sign_off(revision: Revision) -> SignOff:
     return sign_offs([revision])[revision.pk]
 
 
-def export_columns(revision: Revision, **_: Any) -> dict[str, str]:
-    signed = sign_off(revision)
+def export_columns(revisions: Iterable[Revision], **_: Any) -> dict[int, dict[str, str]]:
     return {
-        "review": signed.state,
-        "traced_by": ", ".join(signed.traced_by),
-        "approved_by": ", ".join(signed.approved_by),
+        pk: {
+            "review": signed.state,
+            "traced_by": ", ".join(signed.traced_by),
+            "approved_by": ", ".join(signed.approved_by),
+        }
+        for pk, signed in sign_offs(revisions).items()
     }
 
 

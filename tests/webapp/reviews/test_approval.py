@@ -42,7 +42,7 @@ def open_changes(disc, user):
 
 
 def exported(revision, user):
-    text = client_for(user).get(f"/api/revisions/{revision.pk}/table.csv").content
+    text = client_for(user).get(f"/api/revisions/{revision.pk}/table.csv").getvalue()
     return next(csv.DictReader(text.decode("utf-8-sig").splitlines()))
 
 

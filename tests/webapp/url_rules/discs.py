@@ -23,6 +23,7 @@ def job(world, user):
 
 RULES = {
     "project": Rule("project", get=VIEWER),
+    "discs-download": Rule("project", post=VIEWER),
     "discs-edit": Rule("project", post=ANNOTATOR),
     "discs-scale": Rule("project", post=ANNOTATOR),
     "discs-detect": Rule("project", post=ANNOTATOR),
@@ -37,6 +38,7 @@ RULES = {
     "api-example": Rule("project", post=ANNOTATOR),
     "api-discs-edit": Rule("project", post=ANNOTATOR),
     "api-discs-delete": Rule("project", post=ANNOTATOR),
+    "api-rings-csv": Rule("project", get=VIEWER),
     "api-sheet": Rule("project", post=ANNOTATOR),
     "api-sheet-csv": Rule("project", get=VIEWER),
     "api-disc": Rule("disc", get=VIEWER, patch=ANNOTATOR, delete=ANNOTATOR),
