@@ -29,7 +29,9 @@ class Corrector:
         self.pith_xy = pith_xy
         self.true = self._radii(true_curves)
         widths = np.diff(self.true, axis=0, prepend=0)
-        self.room = np.maximum(np.minimum(widths, np.vstack([widths[1:], widths[-1:]])), 1)
+        # An error smaller than the hand's own is not worth a gesture, however narrow the ring.
+        narrower = np.minimum(widths, np.vstack([widths[1:], widths[-1:]]))
+        self.room = np.maximum(narrower, 2 * ERROR_PX)
         self.tried = np.zeros(self.true.shape)
         self.rng = np.random.default_rng(seed)
 
@@ -70,7 +72,10 @@ class Corrector:
         inner = radii[position - 1] if position else 0
         outer = radii[position + 1] if position + 1 < len(radii) else np.inf
         free = (self.true[ring] > inner + 1) & (self.true[ring] < outer - 1)
-        on_another_ring = np.mean(error > 0.5) > 0.1
+        far = np.abs(radii[position] - self.true[ring]) > np.maximum(
+            self.room[ring] / 2, 2 * ERROR_PX
+        )
+        on_another_ring = far.mean() > 0.1
         stretch = uniform_filter1d(error, 41, mode="wrap")
         return stretch * np.sqrt(error) * free * (10 if on_another_ring else 1)
 

@@ -83,7 +83,10 @@ class ToolView(EditorView):
         gesture = self.validated(self.serializer_class)
         image = self.target.image
         corridor = Corridor(
-            **{name: gesture.pop(name) for name in InCorridor().fields},
+            **{
+                name: gesture.pop(name)
+                for name in ("pith_xy", "inner_xy", "outer_xy", "outline_xy")
+            },
             frame_wh=(image.width_px or 0, image.height_px or 0),
         )
         aid = type(self).aid
