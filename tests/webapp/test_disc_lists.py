@@ -7,9 +7,12 @@ from django.test.utils import CaptureQueriesContext
 
 from tests.fixtures.web import add_member, circles, client_for
 from webapp.annotations import models
+from webapp.annotations.detections import queue_detection
 from webapp.annotations.storing import store_revision
 from webapp.discs.details import edit_each
 from webapp.discs.models import Disc, Tree
+from webapp.editor.models import Draft
+from webapp.jobs.models import Job, JobState
 from webapp.projects.bin import move_to_bin
 from webapp.projects.models import Project
 
@@ -170,3 +173,26 @@ def test_more_discs_rings_and_people_need_no_more_queries(cast, make_disc):
     for number in range(1, 5):
         grow(number)
     assert counts() == few
+
+
+def test_a_disc_traced_by_hand_no_longer_counts_as_failed(cast, make_disc):
+    disc = make_disc(rings=None)
+    queue_detection(disc, cast.annotator)
+    Job.objects.update(state=JobState.FAILED, error="No wood was found.")
+    assert listed(cast, "state=failed") == "A01"
+    store_revision(disc, circles(), author=cast.annotator, parent=None)
+    assert listed(cast, "state=failed") == ""
+    assert "No wood" not in client_for(cast.viewer).get(disc.get_absolute_url()).text
+
+
+def test_pages_tell_an_author_of_corrections_that_the_numbers_leave_out(cast, make_disc):
+    disc = make_disc()
+    Draft.objects.create(disc=disc, author=cast.annotator, base=disc.current_revision)
+
+    def told(user):
+        pages = (client_for(user).get(each.get_absolute_url()) for each in (disc, cast.project))
+        return [">Unfinished<" in page.text for page in pages]
+
+    assert (told(cast.annotator), told(cast.admin)) == ([True, True], [False, False])
+    Draft.objects.update(finished_as=disc.current_revision)
+    assert told(cast.annotator) == [False, False]

@@ -104,7 +104,9 @@ def store_revision(
             locked.current_revision = revision
         if origin == Origin.DETECTION:
             locked.proposal = None if current else revision
-        locked.save(update_fields=["current_revision", "proposal"])
+        elif current and locked.job and locked.job.stopped:
+            locked.job = None  # A person has done what the job could not.
+        locked.save(update_fields=["current_revision", "proposal", "job"])
         revision_stored.send(
             Revision, revision=revision, disc=locked, replaced=replaced, current=current
         )

@@ -13,6 +13,7 @@ from webapp.accounts.models import User
 from webapp.annotations.models import Revision
 from webapp.annotations.visibility import shown_revisions
 from webapp.discs.models import Disc, ReviewState
+from webapp.editor.models import Draft
 from webapp.errors import RefusedError
 from webapp.jobs.models import UNFINISHED, JobState
 from webapp.projects.models import Project
@@ -140,6 +141,8 @@ def load_for_list(user: User, disc_ids: Sequence[int]) -> list[Disc]:
     loaded = Disc.objects.select_related("image", "tree", "job", "assignee").in_bulk(disc_ids)
     discs = [loaded[pk] for pk in disc_ids if pk in loaded]
     shown = shown_revisions(user, discs)
+    drafts = Draft.objects.filter(disc__in=disc_ids, author=user, finished_as=None)
+    drafted = set(drafts.values_list("disc", flat=True))
     for disc in discs:
-        disc.shown = shown.get(disc.pk)
+        disc.shown, disc.has_own_draft = shown.get(disc.pk), disc.pk in drafted
     return discs

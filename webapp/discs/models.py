@@ -133,6 +133,8 @@ class Disc(Binnable):
 
     shown: "Revision | None"
     """The revision for the user to whom `listing.load_for_list` gave this disc."""
+    has_own_draft: bool
+    """That user has corrections which are in no revision yet."""
 
     class Meta:
         indexes = [models.Index(fields=["project", "sort_name", "id"], name="discs_by_name")]
