@@ -33,7 +33,7 @@ def on_canvas(disc: LabelledDisc, rng: Generator | None = None) -> LabelledDisc:
     if rng is not None:
         error = rng.uniform(0, 0.02) + 0.005 * waves(rng, 1, len(outline_px), (1, 12), 1)[0]
         outline_px = outline_px * (1 + error)
-    frame = (0, 0, *disc.rgb.shape[1::-1])
+    frame = 0, 0, disc.rgb.shape[1], disc.rgb.shape[0]
     canvas = make_canvas(Photo.from_array(disc.rgb), disc.curves_xy(outline_px), frame)
     x, y = canvas.to_canvas(disc.pith_xy).tolist()
     scale = np.float32(1 / canvas.image_px_per_px)

@@ -160,4 +160,4 @@ def _between(web: Web, chain: int, way: int, other: int, gap: int, band: Band) -
     width_px = np.maximum(web.radii_px[rays, band[1]] - inner_px, 1e-6)
     ends_px = web.radii_px[rays[[0, -1]], [chain, other]]
     shares = np.clip((ends_px - inner_px[[0, -1]]) / width_px[[0, -1]], 0, 1)
-    return np.asarray(inner_px + np.linspace(*shares, gap + 2) * width_px)[1:-1]
+    return np.asarray(inner_px + np.linspace(shares[0], shares[1], gap + 2) * width_px)[1:-1]

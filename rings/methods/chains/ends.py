@@ -21,7 +21,7 @@ def wood_edge(disc: PlacedDisc) -> Curve:
     # A person's outline may include the bark.
     inward = BARK_SHARE if disc.disc.outline_given else EDGE_ERROR_SHARE
     outward = 0.002 if disc.disc.outline_given else EDGE_ERROR_SHARE
-    columns = np.arange(int(steps * (1 - 2 * inward)) - 3, int(steps * (1 + 2 * outward)) + 4)
+    columns = np.arange(steps * (1 - 2 * inward) - 3, steps * (1 + 2 * outward) + 4)
     turns = np.arange(RAYS) / RAYS
     web = Web(disc.pith_xy, rough_px, steps)
     colour = np.log(web.unroll(disc.canvas.with_background, turns, columns) + np.float32(24))

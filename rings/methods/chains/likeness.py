@@ -61,7 +61,7 @@ def difference_px(
     if np.isnan(across_px.sum() + near_mean + far_mean):
         return UNLIKE
     if rules.straight:
-        across_px = bridge(web, chain, way, other, gap, np.int64(CENTRE))
+        across_px = bridge(web, chain, way, other, gap, CENTRE)
     joined_px = np.empty(own + gap + theirs)
     for place in range(len(joined_px)):
         step = place - own + 1

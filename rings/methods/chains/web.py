@@ -33,7 +33,7 @@ class Web(NamedTuple):
     """Each chain's count of nodes: `RAYS` when it is closed, 0 when it has joined another."""
 
     def only(self, chains: NDArray[np.int64]) -> "Web":
-        return Web(*(np.ascontiguousarray(part[..., chains]) for part in self))
+        return Web._make(np.ascontiguousarray(part[..., chains]) for part in self)
 
 
 def web_of(chains: list[tuple[int, Radii]], border_px: Radii) -> Web:

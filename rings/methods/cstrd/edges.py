@@ -38,8 +38,8 @@ class Gradient:
         return cls(*(np.asarray(each, np.float32) for each in slopes))
 
     def edges(self) -> NDArray[np.bool_]:
-        fixed = (np.int16(each * _FIXED_POINT) for each in (self.right, self.down))
-        edges = cv2.Canny(*fixed, LOW * _FIXED_POINT, HIGH * _FIXED_POINT, L2gradient=True)
+        right, down = ((each * _FIXED_POINT).astype(np.int16) for each in (self.right, self.down))
+        edges = cv2.Canny(right, down, LOW * _FIXED_POINT, HIGH * _FIXED_POINT, L2gradient=True)
         edges[[0, -1]] = edges[:, [0, -1]] = 0
         return np.asarray(edges > 0)
 

@@ -1,5 +1,6 @@
 """How the U-Net is taught: by the paper's recipe, or by a short one for a CPU."""
 
+import math
 from collections.abc import Iterator
 from functools import partial
 
@@ -9,6 +10,7 @@ import torch
 from numpy.random import Generator
 from torch import Tensor, nn
 
+from rings.detection.methods import Settings
 from rings.geometry.rays import TURN
 from rings.images.photo import Rgb
 from rings.methods.canvas import CANVAS_PX
@@ -84,7 +86,11 @@ def paper_loss(logits: Tensor, targets: Tensor) -> Tensor:
 
 
 def short_loss(logits: Tensor, targets: Tensor) -> Tensor:
-    """Cross-entropy learns faster, and keeps a faint ring above the low threshold."""
+    """Cross-entropy learns faster than Dice alone, but leaves doubtful places grey.
+
+    So the logits are offset, which puts even odds at the paper's low threshold.
+    """
+    logits = logits - math.log(Settings.threshold / (1 - Settings.threshold))
     errors = cross_entropy(logits[:, 0], targets[:, 0], targets[:, 1])
     return 0.5 * paper_loss(logits, targets) + 2 * errors
 
@@ -95,7 +101,9 @@ def _adam(network: nn.Module, pace: float) -> list[torch.optim.Optimizer]:
 
 def _muon(network: nn.Module, pace: float) -> list[torch.optim.Optimizer]:
     """The deep half of the encoder stays as ImageNet left it."""
-    pretrained, fresh, rest = [], [], []
+    pretrained: list[Tensor] = []
+    fresh: list[Tensor] = []
+    rest = []
     for name, parameter in network.named_parameters():
         if parameter.ndim == 4 and 1 < len(parameter) <= WIDEST_MUON_KERNEL:
             (pretrained if name.startswith("encoder.") else fresh).append(parameter)

@@ -20,7 +20,7 @@ OVERLAP = 0.1
 
 def network_input(rgb: Rgb) -> Map:
     """BGR from 0 to 1, as the authors' checkpoints expect."""
-    return rgb[..., ::-1] / np.float32(255)
+    return np.divide(rgb[..., ::-1], 255, dtype=np.float32)
 
 
 def boundary_probability(

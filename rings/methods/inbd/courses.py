@@ -36,7 +36,7 @@ def draw_with_torn_piths(rng: Generator, radius_px: float) -> LabelledDisc:
         inside = mask_of(disc.curves_xy(disc.radii_px[0]), len(disc.rgb))
         left, top, columns, rows = cv2.boundingRect(inside)
         place = np.s_[top : top + rows, left : left + columns]
-        pith = disc.rgb[place].transpose(2, 0, 1) / np.float32(255)
+        pith = np.divide(disc.rgb[place].transpose(2, 0, 1), 255, dtype=np.float32)
         for dye in rng.permutation(PITH_DYES)[: rng.integers(2, 5)]:
             cells = clouds(rng, (rows, columns), pith_px * log_uniform(rng, 0.08, 0.8), 0.9)
             opacity = smoothstep(3 * (cells - rng.uniform(0, 1.3))) * inside[place]

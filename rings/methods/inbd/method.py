@@ -34,6 +34,8 @@ RAYS = 1024
 DENSITY, PAPER_DENSITY = "angular_density", TURN
 """The card's setting for the rays on a ring, per pixel of its radius."""
 CENTRE_NEAR_PITH_PX = 12
+OWN_WIDTH_PX, LEAST_SUPPORT = 3.5, 0.15
+"""Where a boundary is this far from its neighbours, the segmentation must show some line."""
 
 
 @dataclass(frozen=True)
@@ -61,10 +63,16 @@ class Inbd:
             centre = _curve(scene, _region_px(scene, Segment.CENTRE, edge_px))
         density = self.runtime.card.settings.get(DENSITY, PAPER_DENSITY)
         network = partial(self.runtime.run, "next_ring")
-        rings = next_rings(network, scene, centre.radii_px, edge_px, density)
+        rings = [centre]
+        rejected: list[Curve] = []
+        for ring in next_rings(network, scene, centre.radii_px, edge_px, density):
+            apart_px = np.minimum(ring.radii_px - rings[-1].radii_px, edge_px - ring.radii_px)
+            own = ring.confidence[apart_px > OWN_WIDTH_PX]
+            support = own.sum() / max(len(own), 2 * LEAST_RING_SHARE * RAYS)
+            (rings if support >= LEAST_SUPPORT else rejected).append(ring)
         strength = np.ascontiguousarray(scene.segments[..., Segment.BOUNDARY])
-        curves = [centre, *rings, _curve(scene, edge_px)]
-        return placed.detection(curves, [], (INBD, self.runtime.label), lambda: strength)
+        curves = [*rings, _curve(scene, edge_px)]
+        return placed.detection(curves, rejected, (INBD, self.runtime.label), lambda: strength)
 
 
 def next_rings(
@@ -93,7 +101,7 @@ def next_rings(
 
 def centre_of_mass(scene: Scene) -> tuple[float, float] | None:
     """Of the centre ring that lies at the scene's origin, if there is one."""
-    centre = np.uint8(scene.segments[..., Segment.CENTRE] > 127)
+    centre = (scene.segments[..., Segment.CENTRE] > 127).astype(np.uint8)
     _, patches, _, middles_xy = cv2.connectedComponentsWithStats(centre)
     (left, top), (right, bottom) = (
         np.maximum(np.add(scene.origin_xy, way * CENTRE_NEAR_PITH_PX), 0).astype(int)

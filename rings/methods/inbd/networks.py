@@ -3,6 +3,8 @@
 Each comes as in the paper, on an ImageNet backbone, and in a compact form that a CPU can train.
 """
 
+from typing import Any
+
 import timm
 import torch
 from segmentation_models_pytorch.base.modules import Conv2dReLU
@@ -38,7 +40,9 @@ class Encoder(nn.Module):
 
     def __init__(self, channels: int, imagenet: bool) -> None:
         super().__init__()
-        whole = timm.create_model("mobilenetv3_small_100", pretrained=imagenet, in_chans=channels)
+        whole: Any = timm.create_model(
+            "mobilenetv3_small_100", pretrained=imagenet, in_chans=channels
+        )
         blocks = whole.blocks
         for stage in blocks[:5]:
             for block in stage:
@@ -108,7 +112,8 @@ class WedgingModule(nn.Module):
             Conv2dReLU(16, 16, kernel_size=3, padding=1),
         )
         self.changes = nn.Conv2d(16, 2, 1)
-        nn.init.zeros_(self.changes.weight)
+        for parameter in self.changes.parameters():
+            nn.init.zeros_(parameter)
 
     def forward(self, features: Tensor) -> Tensor:
         logits = self.changes(self.layers(features)).mean(dim=3) * self.GAIN + self.BIAS
@@ -160,4 +165,4 @@ def build_networks(imagenet: bool = False, compact: bool = False) -> nn.ModuleDi
     backbone = CompactEncoder(GRID_CHANNELS) if compact else Encoder(GRID_CHANNELS, imagenet)
     segmenter = UnrolledSegmenter() if compact else Segmenter(imagenet)
     networks = nn.ModuleDict({"segments": segmenter, "next_ring": NextRing(backbone)})
-    return networks.to(memory_format=torch.channels_last)  # type: ignore[call-overload,no-any-return]
+    return networks.to(memory_format=torch.channels_last)

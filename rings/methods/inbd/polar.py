@@ -55,9 +55,11 @@ class Scene:
         offsets = radii_px * heading.astype(np.complex64)[:, None]
         return offsets.real + self.origin_xy[0], offsets.imag + self.origin_xy[1]
 
-    def segments_along(self, start_px: Radii, distances_px: NDArray[np.floating]) -> Grid:
+    def segments_along(self, start_px: Radii, distances_px: NDArray[np.number]) -> Grid:
         """Probabilities (angles, distances, Segment), going outward from `start_px`."""
-        return self._segments_at(*self.places(np.float32(start_px[:, None] + distances_px)))
+        return self._segments_at(
+            *self.places((start_px[:, None] + distances_px).astype(np.float32))
+        )
 
     def reach_px(self, start_px: Radii) -> float:
         """How far the grid must extend to hold the next ring nearly everywhere."""
@@ -70,7 +72,7 @@ class Scene:
 
     def grid(self, start_px: Radii, reach_px: float) -> Grid:
         """The network's input (angles, STEPS, GRID_CHANNELS)."""
-        radii_px = np.float32(start_px)[:, None] + step_distances_px(reach_px)
+        radii_px = start_px.astype(np.float32)[:, None] + step_distances_px(reach_px)
         x, y = self.places(radii_px)
         rgb = cv2.remap(self.rgb, x, y, cv2.INTER_LINEAR, borderValue=(WHITE,) * 3)
         grid = np.empty((len(start_px), STEPS, GRID_CHANNELS), np.float32)

@@ -34,14 +34,14 @@ def segment(
     turns = (np.arange(-CONTEXT_ANGLES, ANGLES + CONTEXT_ANGLES) - 0.5) / ANGLES
     steps = np.arange(32 * np.ceil(STEPS * REACH / 32))
     logits = network(network_input(web.unroll(rgb, turns, steps), levels, steps / STEPS)[None])[0]
-    down, right = np.indices(rgb.shape[:2], np.float32) - np.float32(pith_xy)[::-1, None, None]
-    radius, angle = cv2.cartToPolar(right, down)
+    right, down = np.meshgrid(*(np.arange(side, dtype=np.float32) for side in rgb.shape[1::-1]))
+    radius, angle = cv2.cartToPolar(right - pith_xy[0], down - pith_xy[1])
     turn = angle * np.float32(1 / (2 * np.pi))
-    per_px = np.float32(1 / web.step_px(np.linspace(0, 1, 8 * ANGLES + 1)))
+    per_px = (1 / web.step_px(np.linspace(0, 1, 8 * ANGLES + 1))).astype(np.float32)
     step = radius * per_px[(turn * (8 * ANGLES)).astype(np.int32)]
     row = turn * (ANGLES // 2) + CONTEXT_ANGLES // 2
-    segments = cv2.remap(_certainty(logits), step, row, cv2.INTER_LINEAR, borderValue=(255, 0, 0))
-    return Scene(rgb, levels, np.asarray(segments, np.uint8), pith_xy)
+    rolled = cv2.remap(_certainty(logits), step, row, cv2.INTER_LINEAR, borderValue=(255, 0, 0))
+    return Scene(rgb, levels, np.asarray(rolled, np.uint8), pith_xy)
 
 
 def _certainty(logits: Picture) -> NDArray[np.uint8]:

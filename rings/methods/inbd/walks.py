@@ -52,7 +52,7 @@ class VariedScene(Scene):
     def places(self, radii_px: Grid) -> tuple[Grid, Grid]:
         count = len(radii_px)
         low, high, cut = (
-            np.float32(on_rays(each, count))[:, None]
+            on_rays(each, count).astype(np.float32)[:, None]
             for each in (self.cut_from_px, self.cut_to_px, self.cut_px)
         )
         radii_px = radii_px + cut * np.clip((radii_px - low) / (high - low + 1e-3), 0, 1)
@@ -107,7 +107,9 @@ def walks(
     )
     widths_px = np.diff(truth_px, axis=0)
     liking = np.where(widths_px.min(axis=1) < 0.1 * widths_px.mean(axis=1), 4, 1)
-    for _ in range(min(WALKS_PER_DISC, 4 * len(widths_px))):
+    # The first ring is the hardest: it is wide, and does not follow the pith's lobes.
+    liking[0] = max(3, len(liking) // 5)
+    for _ in range(min(WALKS_PER_DISC, 6 * len(widths_px))):
         ring = rng.choice(len(widths_px), p=liking / liking.sum())
         rays = (rng.integers(RAYS) + rng.choice([-1, 1]) * np.arange(RAYS)) % RAYS
         truth, unsure, cut_px = truth_px[:, rays], unsure_px[:, rays], np.zeros(RAYS)
@@ -117,7 +119,9 @@ def walks(
             unsure = unsure - cut_px * (unsure > truth[ring] + widths_px[ring, rays] / 2)
             truth[ring + 1 :] -= cut_px
         low, high = (truth[ring] * (1 - share) + truth[ring + 1] * share for share in (0.3, 0.7))
-        varied = VariedScene(*vars(scene).values(), rays, low, high, cut_px)
+        varied = VariedScene(
+            **vars(scene), rays=rays, cut_from_px=low, cut_to_px=high, cut_px=cut_px
+        )
         walk = Walk(rng, varied, truth, unsure, truth[0])
         walk.begin_at(max(ring - (rng.random() < 0.3), 0))
         yield from [walk] * ITERATIONS
@@ -145,13 +149,13 @@ def walk_loss(
         goal_px = walk.truth_px[-1] if goal_px is None else goal_px
         start_px, reach_px = on_rays(walk.start_px, count), walk.scene.reach_px(walk.start_px)
         width_px = on_rays(goal_px - walk.start_px, count)
-        beyond_px = step_distances_px(reach_px) - np.float32(width_px)[:, None]
+        beyond_px = step_distances_px(reach_px) - width_px.astype(np.float32)[:, None]
         doubt = (walk.unsure_px > walk.start_px + 1) & (walk.unsure_px < goal_px + UNSURE_PX)
         starts.append((start_px, reach_px))
         grids.append(walk.scene.grid(start_px, reach_px))
         insides.append(np.clip(0.5 - beyond_px * (STEPS / reach_px), 0, 1, dtype=np.float32))
-        taught.append(np.float32(on_rays(doubt.any(axis=0), count) < 0.5)[:, None])
-        wedge_truths.append(np.float32(width_px[::STRIDE] > VISIBLE_WIDTH_PX))
+        taught.append((on_rays(doubt.sum(axis=0), count) < 0.5).astype(np.float32)[:, None])
+        wedge_truths.append((width_px[::STRIDE] > VISIBLE_WIDTH_PX).astype(np.float32))
 
     grid, inside, weight, present = (
         as_batch(each, network) for each in (grids, insides, taught, wedge_truths)
