@@ -12,12 +12,14 @@ from webapp.datasets.models import Basis, Dataset, DatasetItem, DatasetVersion, 
 NOT_STATED = "Not stated"
 TALLIES = {
     "basis": "Review",
+    "lines": "Lines",
     "species": "Species",
     "sites": "Site",
     "projects": "Project",
     "traced_by": "Traced by",
     "approved_by": "Approved by",
 }
+LINES = {True: "Traced or corrected by a person", False: "As the model drew them"}
 SPLIT_RULE = (
     "The split is by tree: all discs of a tree are in one part, and a tree keeps its part in later "
     "versions. Discs with no tree named count as one tree each."
@@ -40,6 +42,7 @@ def summarise(dataset: Dataset, items: Sequence[DatasetItem], user: User) -> dic
         ],
         "basis": _tally(str(Basis(item.basis).label) for item in items),
         "not_approved": sum(item.basis != Basis.APPROVED for item in items),
+        "lines": _tally(LINES[item.revision.corrected] for item in items),
         "species": _tally(item.species for item in items),
         "sites": _tally(item.site for item in items),
         "projects": _tally(item.revision.disc.project.name for item in items),

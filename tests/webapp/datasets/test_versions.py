@@ -46,6 +46,7 @@ def test_only_approved_discs_of_the_lab_that_pass_the_filter_are_taken(
     summary = version["summary"]
     assert (summary["rings"], summary["species"]) == (6, [["Pinus", 2]])
     assert (summary["traced_by"], summary["approved_by"]) == ([["annotator", 2]], [["reviewer", 2]])
+    assert summary["lines"] == [["As the model drew them", 2]]
 
 
 def test_another_lab_s_project_cannot_be_named(cast):
