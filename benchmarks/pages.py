@@ -40,6 +40,7 @@ from webapp.projects.models import Project
 from webapp.reviews import moves
 from webapp.reviews.cases import open_case
 
+EVERY_RING = "api-rings-csv"  # A download of all the rings, not a page: once is enough.
 TARGET_MS = 200
 RINGS = 50
 ORIGINALS = 5
@@ -154,7 +155,7 @@ def cpu_clock():
     return time.process_time()
 
 
-def measure(client, url, repeats=5):
+def measure(client, url, repeats):
     with CaptureQueriesContext(connection) as queries:
         status = client.get(url).status_code
     query_count, runs = len(queries), []
@@ -177,7 +178,7 @@ def main():
         world = build_world(options.discs)
         client = client_for(world.admin)
         results = [
-            (*measure(client, url), name)
+            (*measure(client, url, 1 if name == EVERY_RING else 5), name)
             for name, url in readable_urls(world)
             if options.only in name
         ]

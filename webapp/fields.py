@@ -82,7 +82,8 @@ class SortKeyField(models.CharField):
 
     def __init__(self, *args: Any, source: str, **kwargs: Any) -> None:
         self.source = source
-        super().__init__(*args, **kwargs | {"max_length": 255, "editable": False, "default": ""})
+        kwargs |= {"max_length": 255, "editable": False, "default": ""}
+        super().__init__(*args, **kwargs)
 
     def deconstruct(self) -> Any:
         name, path, args, _ = super().deconstruct()

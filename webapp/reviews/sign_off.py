@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from django.db.models import F, QuerySet
+from django.db.models import F
 
 from webapp.accounts.models import User
 from webapp.annotations.models import BoundaryRow, Revision
-from webapp.annotations.visibility import visible_revisions
 from webapp.reviews.models import Approval
 
 
@@ -29,11 +28,6 @@ class SignOff:
         if self.lines_approved:
             return "lines approved, scale or dating not confirmed"
         return "not reviewed"
-
-
-def approved_revisions(user: User) -> QuerySet[Revision]:
-    """Each disc's latest approved revision, even if an edit of it is waiting for review."""
-    return visible_revisions(user).filter(disc__review__approval=F("pk"))
 
 
 def sign_off(revision: Revision) -> SignOff:

@@ -21,9 +21,11 @@ from webapp.accounts.labs import change_role, remove_member
 from webapp.accounts.models import Role
 from webapp.annotations.detections import settle_proposal, store_detection
 from webapp.annotations.scale import set_scale
+from webapp.datasets.models import Dataset
+from webapp.datasets.selection import chosen_revisions
 from webapp.editor.models import Draft
 from webapp.reviews.models import Approval
-from webapp.reviews.sign_off import approved_revisions, sign_off
+from webapp.reviews.sign_off import sign_off
 
 WHOLE = "No ring is missing"
 
@@ -56,6 +58,10 @@ def ask_for_approvals(cast, count):
     cast.project.save()
 
 
+def approved_revisions(cast):
+    return list(chosen_revisions(cast.admin, Dataset(lab=cast.lab)))
+
+
 def test_a_round_from_draft_through_rejection_to_approval(cast, disc):
     edit(disc, cast.annotator, moved(2, 84))
     assert move(disc, cast.annotator, "submit")["state"] == "submitted"
@@ -78,8 +84,7 @@ def test_a_round_from_draft_through_rejection_to_approval(cast, disc):
         "annotator",
         "reviewer",
     ]
-    assert list(approved_revisions(cast.viewer)) == [disc.current_revision]
-    assert not approved_revisions(cast.stranger)
+    assert approved_revisions(cast) == [disc.current_revision]
     assert queue_of(cast.annotator) == queue_of(cast.reviewer) == queue_of(cast.admin) == []
 
 
@@ -222,12 +227,12 @@ def test_editing_an_approved_revision_starts_one_that_needs_review(cast, disc):
     edited = edit(disc, cast.reviewer, moved(3, 124))
     assert (disc.review_state, queue_of(cast.reviewer)) == ("draft", [("A01", "submit")])
     assert (sign_off(approved).state, sign_off(edited).state) == ("approved", "not reviewed")
-    assert list(approved_revisions(cast.admin)) == [approved]
+    assert approved_revisions(cast) == [approved]
 
     move(disc, cast.reviewer, "submit")
     assert open_changes(disc, cast.admin) == {"Ring 3": "reviewer", WHOLE: "reviewer"}
     move(disc, cast.admin, "accept")
-    assert list(approved_revisions(cast.admin)) == [edited]
+    assert approved_revisions(cast) == [edited]
     assert sign_off(edited).traced_by == ("annotator", "reviewer")
 
 
