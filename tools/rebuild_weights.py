@@ -28,7 +28,8 @@ FOLDS = {"a": ["C14", "L08"], "b": ["C13", "L03", "L11", "F08"]}
 """The trees that each half of the cross-validation leaves out."""
 TRACED_WEIGHT, COUNTED_WEIGHT = 6, 2
 DRAWN_STAGES = ({"rings": 1200, "locator": 1200}, {"rings": 3000, "locator": 2000})
-REAL_STEPS = {"rings": 1700, "locator": 1000}
+# Longer on these few photos, the ring network forgets microsections.
+REAL_STEPS = {"rings": 700, "locator": 1000}
 FOLD_STEPS = {"rings": 700, "locator": 300}
 
 

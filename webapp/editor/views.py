@@ -24,12 +24,12 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
     if not disc.image.prepared:
         return redirect(disc)
     batch = reachable(user, Disc).filter(project=disc.project_id, image__width_px__isnull=False)
-    later = Q(name__gt=disc.name) | Q(name=disc.name, pk__gt=disc.pk)
+    later = Q(sort_name__gt=disc.sort_name) | Q(sort_name=disc.sort_name, pk__gt=disc.pk)
     earlier = batch.exclude(later).exclude(pk=disc.pk)
     context = {
         "disc": disc,
-        "previous": earlier.order_by("name", "pk").last(),
-        "next": batch.filter(later).order_by("name", "pk").first(),
+        "previous": earlier.order_by("sort_name", "pk").last(),
+        "next": batch.filter(later).order_by("sort_name", "pk").first(),
         "number": earlier.count() + 1,
         "count": batch.count(),
         "page": {
