@@ -114,7 +114,7 @@ def _gap(web: Web, chain: int, way: int, other: int) -> int:
 @numba.njit(cache=True, nogil=True)
 def _close(web: Web, neighbours: Neighbours, chain: int) -> None:
     """Bridge a chain's own gap along the nearest chain that spans it, if nothing is in the way."""
-    way = numba.int64(FORWARD)  # A literal would compile each function once more.
+    way = FORWARD
     gap, ray = RAYS - web.size[chain], end_ray(web, chain, way)
     nearest, least_px = NONE, np.inf
     for support in range(len(web.size)):
