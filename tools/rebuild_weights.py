@@ -4,6 +4,7 @@ DISCS holds traced/, counted/, untraced/ and discs.csv, as docs/detection.md des
 """
 
 import argparse
+import copy
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -28,8 +29,9 @@ FOLDS = {"a": ["C14", "L08"], "b": ["C13", "L03", "L11", "F08"]}
 """The trees that each half of the cross-validation leaves out."""
 TRACED_WEIGHT, COUNTED_WEIGHT = 6, 2
 DRAWN_STAGES = ({"rings": 1200, "locator": 1200}, {"rings": 3000, "locator": 2000})
-# Longer on these few photos, the ring network forgets microsections.
-REAL_STEPS = {"rings": 700, "locator": 1000}
+REAL_STEPS = {"rings": 1700, "locator": 1000}
+DRAWN_SHARE = 0.4
+"""Long on conifers, the ring network forgets microsections. Averaging restores them."""
 FOLD_STEPS = {"rings": 700, "locator": 300}
 
 
@@ -50,7 +52,12 @@ def main() -> None:
         for steps in DRAWN_STAGES:
             model = _stage(model, steps, [], pace=1)
     discs = _real_discs(arguments.discs, NEVER_TRAINED_ON + FOLDS.get(arguments.fold, []), model)
+    drawn = copy.deepcopy(model.networks["rings"].state_dict())
     model = _stage(model, FOLD_STEPS if arguments.fold else REAL_STEPS, discs, pace=0.5)
+    if not arguments.fold:
+        for key, weights in model.networks["rings"].state_dict().items():
+            if weights.is_floating_point():
+                weights.lerp_(drawn[key], DRAWN_SHARE)
     name = f"latewood-1-fold-{arguments.fold}" if arguments.fold else "latewood-1"
     replace(model, card=replace(model.card, name=name)).save(arguments.out)
 
