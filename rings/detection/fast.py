@@ -13,7 +13,7 @@ from rings.errors import NoDiscError
 from rings.images.photo import Photo
 from rings.preprocessing.locating import LocatedDisc, OnStage
 
-CONVINCING_SUPPORT, CLEAR_SUPPORT = 0.6, 0.85
+CONVINCING_SUPPORT, CLEAR_SUPPORT = 0.65, 0.85
 NO_RINGS = (
     "No wood cross-section with visible rings was found in this picture. If there is one, "
     "give its pith or outline, or sand the face and photograph it again."

@@ -204,7 +204,8 @@ def test_ways_of_seeing(wood_disc, edit, doubting_rings):
 
     def inked_share():
         return editor.ask("""editor.overlay.draw(); const { canvas } = editor.overlay;
-            const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+            const { width, height } = canvas;
+            const { data } = canvas.getContext("2d").getImageData(0, 0, width, height);
             return new Uint32Array(data.buffer).filter(Boolean).length / data.length * 4""")
 
     assert 0 < inked_share() < 0.05

@@ -64,7 +64,8 @@ def photo_disc(cast, tmp_path):
             cast.project, cast.annotator, tmp_path / "photo.jpg", "x.jpg", detect=False
         ).disc
         run_jobs()
-        Disc.objects.filter(pk=disc.pk).update(name=name)
+        disc.name = name
+        disc.save(update_fields=["name"])
         store_detection(disc, detection_of(rings))
         return Disc.objects.get(pk=disc.pk)
 

@@ -168,7 +168,10 @@ def test_tools_answer_without_a_worker_and_name_what_is_wrong(cast, make_photo_d
     added = tab.client.post(tab.url + "add-ring/", {**corridor, "click_xy": [283, 200]}).json()
     assert radii_of(added["boundary"]["points_xy"]) == pytest.approx(80, abs=1)
     inside = boundary_to_dict(circles((20,)).boundaries[1])
-    assert "absent year" in tab.client.post(tab.url + "fit-ring/", {**corridor, "boundary": inside}).text
+    assert (
+        "absent year"
+        in tab.client.post(tab.url + "fit-ring/", {**corridor, "boundary": inside}).text
+    )
     for boundary in (None, [], "ring", {**inside, "points_xy": [[1, 2]]}):
         response = tab.client.post(tab.url + "fit-ring/", {**corridor, "boundary": boundary})
         assert response.status_code == 400
