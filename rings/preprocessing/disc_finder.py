@@ -71,11 +71,13 @@ def find_disc(locator: Locator, photo: Photo, frame: Box) -> Look:
 def find_pith(locator: Locator, photo: Photo, look: Look, frame: Box) -> tuple[float, float]:
     """Return the pith, which may lie outside the picture."""
     guess_xy, in_view = _pith_in(look)
-    if in_view:
-        reach_px = PITH_CLOSE_UP_SHARE / 2 * max(np.subtract(look.box[2:], look.box[:2]))
-        close_up = box_around(guess_xy + np.array([[-reach_px], [reach_px]]), 0, frame)
-        closer_xy, in_view = _pith_in(look_at(locator, photo, close_up))
-        guess_xy = closer_xy if in_view else guess_xy
+    reach_px = PITH_CLOSE_UP_SHARE / 2 * max(np.subtract(look.box[2:], look.box[:2]))
+    # A huge scan may have rings so narrow that the pith must be known to a few pixels.
+    zooms = (1, 3) if reach_px > 2.5 * LOCATOR_PX else (1,)
+    for zoom in zooms if in_view else ():
+        close_up = box_around(guess_xy + np.array([[-reach_px], [reach_px]]) / zoom, 0, frame)
+        closer_xy, found = _pith_in(look_at(locator, photo, close_up))
+        guess_xy = closer_xy if found else guess_xy
     return float(guess_xy[0]), float(guess_xy[1])
 
 

@@ -30,8 +30,9 @@ class SupervisedWorker(threading.Thread):
         process = subprocess.Popen(
             [sys.executable, "-m", "workers", self.queue.value, "--until-stdin-closes"],
             stdin=subprocess.PIPE,
-            # Out of Ctrl-C's reach, so that stopping is never mistaken for a crash.
-            start_new_session=True,
+            # Out of Ctrl-C's reach, so that stopping is never mistaken for a crash. Not a session
+            # of its own: Linux shares the CPU between sessions first, whatever their niceness.
+            process_group=0,
             creationflags=sum(getattr(subprocess, flag, 0) for flag in _WINDOWS_FLAGS),
         )
         if hasattr(os, "setpriority"):  # Someone waits for each page and gesture, so they go first.
