@@ -7,6 +7,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from django.db import DatabaseError, connection
 
@@ -30,14 +31,16 @@ class SupervisedWorker(threading.Thread):
         process = subprocess.Popen(
             [sys.executable, "-m", "workers", self.queue.value, "--until-stdin-closes"],
             stdin=subprocess.PIPE,
-            # Out of Ctrl-C's reach, so that stopping is never mistaken for a crash. Not a session
-            # of its own: Linux shares the CPU between sessions first, whatever their niceness.
-            process_group=0,
+            # Out of Ctrl-C's reach, so that stopping is never mistaken for a crash.
+            start_new_session=True,
             creationflags=sum(getattr(subprocess, flag, 0) for flag in _WINDOWS_FLAGS),
         )
         if hasattr(os, "setpriority"):  # Someone waits for each page and gesture, so they go first.
             niceness = os.getpriority(os.PRIO_PROCESS, 0) + 10
             os.setpriority(os.PRIO_PROCESS, process.pid, niceness)
+            # Linux may share the CPU between sessions first, each with a niceness of its own.
+            with suppress(OSError):
+                Path(f"/proc/{process.pid}/autogroup").write_text("15")
         return process
 
     def run(self) -> None:
