@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from rings.detection.channels import RingChannel
 from rings.detection.evidence import Evidence
-from rings.detection.spider_web import region_edge
+from rings.detection.spider_web import crest_spacings, region_edge
 from rings.geometry.rays import TURN, radii_on_rays
 from rings.images.photo import Photo
 from rings.preprocessing.disc_finder import box_around
@@ -100,8 +100,7 @@ class _Reader:
         gaps: list[int] = []
         for sector in self._probabilities(web, sectors):
             for ray in sector[RingChannel.BOUNDARY, 4:-4]:
-                crests = (ray[1:-1] > 0.35) & (ray[1:-1] >= ray[2:]) & (ray[1:-1] > ray[:-2])
-                gaps.extend(np.diff(np.flatnonzero(crests)))
+                gaps.extend(crest_spacings(ray, 0.35))
         return web.steps * NARROW_RING_STEPS / float(np.percentile(gaps, 8)) if gaps else 0
 
     def whole(self, web: Web, angles: int) -> Evidence:

@@ -113,6 +113,13 @@ def region_edge(
     return Trace(np.maximum(steps, 1), height, float(np.minimum(height / CLEAR_RIDGE, 1).mean()))
 
 
+def crest_spacings(profile: NDArray[np.floating], least_height: float) -> NDArray[np.intp]:
+    """The steps between neighbouring crests along one ray."""
+    middle = profile[1:-1]
+    crests = (middle > least_height) & (middle >= profile[2:]) & (middle > profile[:-2])
+    return np.diff(np.flatnonzero(crests))
+
+
 def _crest(ridges: Map, path: NDArray[np.int32]) -> tuple[NDArray[np.float64], Map]:
     """The ridge's centre between pixels, and its height."""
     columns = np.clip(path[:, None] + np.arange(-2, 3), 0, ridges.shape[1] - 1)
@@ -149,11 +156,7 @@ class _Search:
         first, last = int(inner.min()), int(outer.max()) + 1
         band = self.unclaimed[:, first:last]
         reward = np.minimum(band, CLEAR_RIDGE) / CLEAR_RIDGE + np.float32(0.3) * band
-        profile = reward.mean(axis=0)
-        crests = (
-            (profile[1:-1] > 0.3) & (profile[1:-1] >= profile[2:]) & (profile[1:-1] > profile[:-2])
-        )
-        closest = np.diff(np.flatnonzero(crests)).min(initial=last - first)
+        closest = crest_spacings(reward.mean(axis=0), 0.3).min(initial=last - first)
         step_cost = float(np.clip(HOP_TURNS * len(band) / closest, *STEP_COST_RANGE))
         columns = np.arange(first, last, dtype=np.int32)
         # A penalty, not a wall: a ragged fence may be steeper than any path can follow.

@@ -6,6 +6,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from rings.geometry.rays import even_angles, points_on_rays
+
 SAMPLES_PER_ANGLE = 2
 """Neighbouring rays lie several pixels apart; averaging between them keeps grain from aliasing."""
 LEAST_CONTRAST = 0.05
@@ -15,8 +17,7 @@ REACH = 1.1
 
 def ray_directions(count: int) -> NDArray[np.float64]:
     """Unit vectors (count, 2) as (x, y), evenly spaced, turning from +x towards +y."""
-    turn = np.linspace(0, 2 * np.pi, count, endpoint=False)
-    return np.column_stack([np.cos(turn), np.sin(turn)])
+    return points_on_rays(np.ones(count), (0, 0), even_angles(count))
 
 
 def resample_closed(
